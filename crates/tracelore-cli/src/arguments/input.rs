@@ -1,0 +1,69 @@
+//! The flags of every command that reads a log.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use tracelore::formats::ReadOptions;
+use tracelore::log::{Columns, Format};
+
+use super::one_of;
+
+const HEADING: &str = "Reading the log";
+
+#[derive(Args)]
+pub struct Input {
+    /// Files to read as one log; - is standard input
+    #[arg(required = true, value_name = "LOG")]
+    pub logs: Vec<PathBuf>,
+    /// The layout of the files [default: told from their contents]
+    #[arg(long, help_heading = HEADING, value_parser = one_of::<Format>(Format::NAMES))]
+    format: Option<Format>,
+    /// The column that names the case
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    case: Option<String>,
+    /// The column that names the event, or several to join
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN", value_delimiter = ',')]
+    event: Vec<String>,
+    /// The column of times
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN", group = "clock")]
+    time: Option<String>,
+    /// The column of delays since the previous event
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN", group = "clock")]
+    delay: Option<String>,
+    /// Ignore time, and take events in file order
+    #[arg(long, help_heading = HEADING, group = "clock")]
+    no_time: bool,
+    /// The column that labels each case as positive or negative
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
+    label: Option<String>,
+    /// Name events by this classifier of an XES file
+    #[arg(long, help_heading = HEADING, value_name = "NAME", conflicts_with = "event")]
+    classifier: Option<String>,
+    /// Add the lifecycle transition to each event's name
+    #[arg(long, help_heading = HEADING)]
+    lifecycle: bool,
+}
+
+impl Input {
+    /// The options for a command that shows or writes attributes.
+    pub fn with_attributes(&self) -> ReadOptions {
+        ReadOptions {
+            format: self.format,
+            columns: Columns {
+                case: self.case.clone(),
+                event: self.event.clone(),
+                time: self.time.clone(),
+                delay: self.delay.clone(),
+            },
+            label: self.label.clone(),
+            classifier: self.classifier.clone(),
+            lifecycle: self.lifecycle,
+            no_time: self.no_time,
+            ..ReadOptions::default()
+        }
+    }
+
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions { skip_attributes: true, ..self.with_attributes() }
+    }
+}

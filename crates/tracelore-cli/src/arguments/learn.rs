@@ -1,0 +1,67 @@
+//! The kinds that `learn` takes, and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use tracelore::models::{AutomatonOptions, BinChoice, Endings, LearnOptions, Method};
+
+use super::{Input, Seed, one_of};
+
+#[derive(Subcommand)]
+pub enum Kind {
+    /// A timed automaton, or without time a probabilistic DFA
+    #[command(
+        after_help = "Example:\n  tracelore learn automaton strings.rti --method rti-plus --bins 0,10,20 -o model.json"
+    )]
+    Automaton {
+        /// How to find the structure
+        #[arg(long, default_value_t, value_parser = one_of::<Method>(Method::NAMES))]
+        method: Method,
+        /// The level of the likelihood-ratio tests
+        #[arg(long, value_name = "P", default_value_t = AutomatonOptions::default().significance)]
+        significance: f64,
+        /// The most states that the automaton may have
+        #[arg(long, value_name = "N")]
+        max_states: Option<usize>,
+        #[command(flatten)]
+        learning: Learning,
+    },
+    /// A Markov chain
+    #[command(after_help = "Example:\n  tracelore learn markov events.csv --order 2 -o model.json")]
+    Markov {
+        /// The number of earlier events that the next depends on [default: chosen on held-out cases]
+        #[arg(long, value_name = "N")]
+        order: Option<usize>,
+        #[command(flatten)]
+        learning: Learning,
+    },
+}
+
+#[derive(Args)]
+pub struct Learning {
+    /// The model file to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub modelling: Modelling,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Args)]
+pub struct Modelling {
+    /// Whose endings to learn: auto leaves out cases cut off by the edge of the log
+    #[arg(long, default_value_t, value_parser = one_of::<Endings>(Endings::NAMES))]
+    endings: Endings,
+    /// Bins for delays: a count, or lower edges such as 0,10,60 [default: 10, from the data]
+    #[arg(long, value_name = "COUNT|EDGES")]
+    bins: Option<BinChoice>,
+    #[command(flatten)]
+    seed: Seed,
+}
+
+impl Modelling {
+    pub fn options(&self) -> LearnOptions {
+        LearnOptions { endings: self.endings, bins: self.bins.clone().unwrap_or_default(), seed: self.seed.value }
+    }
+}

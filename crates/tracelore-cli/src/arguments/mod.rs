@@ -1,0 +1,188 @@
+//! The command line's grammar and help.
+
+mod input;
+mod learn;
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use tracelore::DEFAULT_SEED;
+use tracelore::detect::{DetectMethod, DetectOptions};
+use tracelore::log::Format;
+use tracelore::models::SampleOptions;
+use tracelore::report::ExportFormat;
+
+pub use input::Input;
+pub use learn::{Kind, Modelling};
+
+/// Learns how a system behaves from its event log, then shows what happened and what was unusual.
+#[derive(Parser)]
+#[command(name = "tracelore", version, after_help = "Start with:\n  tracelore debrief events.csv")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Resources", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write one page that shows normal behaviour and the unusual cases
+    #[command(after_help = "Example:\n  tracelore debrief today.csv --baseline last-week.csv -o today.html")]
+    Debrief {
+        /// The page to write [default: report.html]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        judging: Judging,
+        #[command(flatten)]
+        modelling: Modelling,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Say how a log is read and what is in it
+    #[command(after_help = "Example:\n  tracelore inspect events.xes.gz --json")]
+    Inspect {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Write a log in another format
+    #[command(after_help = "Example:\n  tracelore convert events.xes.gz -o events.csv")]
+    Convert {
+        #[command(flatten)]
+        output: LogOutput,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Learn a model and save it
+    #[command(subcommand, after_help = "Example:\n  tracelore learn automaton events.csv -o model.json")]
+    Learn(Kind),
+    /// Give the log-probability of each case under a model
+    #[command(after_help = "Example:\n  tracelore score model.json today.csv --events")]
+    Score {
+        /// Give a row for each event
+        #[arg(long)]
+        events: bool,
+        #[command(flatten)]
+        applied: Applied,
+    },
+    /// Give the likeliest next events of each case, and their delays
+    #[command(after_help = "Example:\n  tracelore predict model.json running.csv --top 1")]
+    Predict {
+        /// The number of rows for each case
+        #[arg(long, value_name = "N", default_value_t = 3)]
+        top: usize,
+        #[command(flatten)]
+        applied: Applied,
+    },
+    /// Give the state that each event leads to
+    #[command(after_help = "Example:\n  tracelore decode model.json today.csv")]
+    Decode(Applied),
+    /// Draw a log from a model
+    #[command(after_help = "Example:\n  tracelore sample model.json -n 1000 -o synthetic.csv")]
+    Sample {
+        /// A file from `tracelore learn`
+        model: PathBuf,
+        /// The number of cases
+        #[arg(short = 'n', long, value_name = "N", default_value_t = SampleOptions::default().cases)]
+        cases: usize,
+        /// The most events in a case; for a model without endings, the exact number
+        #[arg(long, value_name = "N")]
+        length: Option<usize>,
+        #[command(flatten)]
+        seed: Seed,
+        #[command(flatten)]
+        output: LogOutput,
+    },
+    /// Draw a model, or list its transitions
+    #[command(after_help = "Example:\n  tracelore export model.json -o model.svg")]
+    Export {
+        /// A file from `tracelore learn`
+        model: PathBuf,
+        /// The form [default: by the output's name, or else csv]
+        #[arg(long, value_parser = one_of::<ExportFormat>(ExportFormat::NAMES))]
+        to: Option<ExportFormat>,
+        /// Draw only this many of the busiest transitions [default: 80 for svg, all for dot]
+        #[arg(long, value_name = "N")]
+        max_edges: Option<usize>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Score each case, and say which are unusual and why
+    #[command(after_help = "Example:\n  tracelore detect today.csv --baseline last-week.csv")]
+    Detect {
+        #[command(flatten)]
+        judging: Judging,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        input: Input,
+    },
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The file to write; - is standard output
+    #[arg(short = 'o', long = "output", value_name = "FILE", default_value = "-")]
+    pub path: PathBuf,
+}
+
+#[derive(Args)]
+pub struct LogOutput {
+    #[command(flatten)]
+    pub file: Output,
+    /// The format to write [default: by the output's name, or else csv]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(Format::NAMES))]
+    pub to: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct Seed {
+    /// Fixes every random choice
+    #[arg(long = "seed", value_name = "N", default_value_t = DEFAULT_SEED)]
+    pub value: u64,
+}
+
+/// A model, and a log to apply it to.
+#[derive(Args)]
+pub struct Applied {
+    /// A file from `tracelore learn`
+    pub model: PathBuf,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Args)]
+pub struct Judging {
+    /// A log of normal behaviour [default: the log itself]
+    #[arg(long, value_name = "LOG")]
+    pub baseline: Vec<PathBuf>,
+    /// How to score cases
+    #[arg(long, default_value_t, value_parser = one_of::<DetectMethod>(DetectMethod::NAMES))]
+    method: DetectMethod,
+    /// The log-probability per event below which a case is unusual [default: the box plot's fence]
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    threshold: Option<f64>,
+}
+
+impl Judging {
+    pub fn options(&self) -> DetectOptions {
+        DetectOptions { method: self.method, threshold: self.threshold }
+    }
+}
+
+/// Parses one of the library's named choices, and lists them in the help.
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = tracelore::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}

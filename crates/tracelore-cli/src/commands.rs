@@ -1,0 +1,125 @@
+//! Each command as a few calls to the library.
+
+use std::path::{Path, PathBuf};
+
+use tracelore::debrief::{DebriefOptions, debrief};
+use tracelore::formats::{self, ReadOptions};
+use tracelore::models::{AutomatonOptions, Learner, MarkovOptions, Run, SampleOptions};
+use tracelore::report::{self, ExportFormat, ExportOptions};
+use tracelore::{Error, Log, Model, Progress, Result, Table, check_output, detect, write_file};
+
+use crate::arguments::{Applied, Command, Input, Judging, Kind, LogOutput, Modelling};
+use crate::terminal::{Terminal, is_screen};
+
+pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
+    match command {
+        Command::Debrief { output, judging, modelling, input } => {
+            write_debrief(output, &judging, &modelling, &input, terminal)
+        }
+        Command::Inspect { json, input } => {
+            let summary = formats::read(&input.logs, &input.with_attributes(), terminal)?.summary();
+            if json {
+                terminal.print(serde_json::to_string_pretty(&summary).expect("a summary is plain data") + "\n")
+            } else {
+                terminal.print(summary)
+            }
+        }
+        Command::Convert { output, input } => {
+            check_output(&output.file.path, &input.logs)?;
+            write_log(&formats::read(&input.logs, &input.with_attributes(), terminal)?, &output, terminal)
+        }
+        Command::Learn(kind) => learn(kind, terminal),
+        Command::Score { events: false, applied } => apply(&applied, terminal, |run| run.case_table()),
+        Command::Score { events: true, applied } => apply(&applied, terminal, |run| run.event_table()),
+        Command::Predict { top, applied } => apply(&applied, terminal, |run| run.prediction_table(top)),
+        Command::Decode(applied) => apply(&applied, terminal, |run| run.state_table()),
+        Command::Sample { model, cases, length, seed, output } => {
+            check_output(&output.file.path, [&model])?;
+            let log = Model::load(&model)?.sample(&SampleOptions { cases, length, seed: seed.value }, terminal)?;
+            write_log(&log, &output, terminal)
+        }
+        Command::Export { model, to, max_edges, output } => {
+            check_output(&output.path, [&model])?;
+            let model = Model::load(&model)?;
+            if is_screen(&output.path) && to.is_none_or(|format| format == ExportFormat::Csv) {
+                return terminal.show(model.table(), &output.path);
+            }
+            report::export(&model, &output.path, &ExportOptions { format: to, max_edges }, terminal)
+        }
+        Command::Detect { judging, output, input } => {
+            check_output(&output.path, input.logs.iter().chain(&judging.baseline))?;
+            let (log, baseline) = read_with_baseline(&input, &judging, input.options(), terminal)?;
+            let detection = detect::detect(&log, baseline.as_ref(), &judging.options(), terminal)?;
+            terminal.show(detection.table(&log), &output.path)
+        }
+    }
+}
+
+fn write_debrief(
+    output: Option<PathBuf>,
+    judging: &Judging,
+    modelling: &Modelling,
+    input: &Input,
+    terminal: &Terminal,
+) -> Result<()> {
+    let path = output.as_deref().unwrap_or(Path::new("report.html"));
+    if output.is_none() && path.exists() && !report::is_page(path) {
+        return Err(Error::Unsuitable(
+            "report.html is here already and is not Tracelore's; name the page with -o".to_owned(),
+        ));
+    }
+    check_output(path, input.logs.iter().chain(&judging.baseline))?;
+    let (log, baseline) = read_with_baseline(input, judging, input.with_attributes(), terminal)?;
+    let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
+    let debrief = debrief(&log, baseline.as_ref(), &options, terminal)?;
+    terminal.begin("Drawing", None);
+    let page = report::page(&debrief);
+    write_file(path, |out| out.write_all(page.as_bytes()))?;
+    if path == Path::new("-") {
+        return Ok(());
+    }
+    terminal.print(format!("{debrief}Wrote {}\n", path.display()))
+}
+
+fn read_with_baseline(
+    input: &Input,
+    judging: &Judging,
+    options: ReadOptions,
+    terminal: &Terminal,
+) -> Result<(Log, Option<Log>)> {
+    let baseline = (!judging.baseline.is_empty())
+        .then(|| formats::read(&judging.baseline, &input.options(), terminal))
+        .transpose()?;
+    let like = baseline.as_ref().map(|baseline| baseline.sources()[0].reading.clone());
+    Ok((formats::read(&input.logs, &ReadOptions { like, ..options }, terminal)?, baseline))
+}
+
+fn write_log(log: &Log, output: &LogOutput, terminal: &Terminal) -> Result<()> {
+    if is_screen(&output.file.path) && output.to.is_none() {
+        return terminal.show(log.table(), &output.file.path);
+    }
+    formats::write(log, &output.file.path, output.to, terminal)
+}
+
+fn learn(kind: Kind, terminal: &Terminal) -> Result<()> {
+    let (learner, learning) = match kind {
+        Kind::Automaton { method, significance, max_states, learning } => {
+            (Learner::Automaton(AutomatonOptions { method, significance, max_states }), learning)
+        }
+        Kind::Markov { order, learning } => (Learner::Markov(MarkovOptions { order }), learning),
+    };
+    check_output(&learning.output, &learning.input.logs)?;
+    let log = formats::read(&learning.input.logs, &learning.input.options(), terminal)?;
+    let model = Model::learn(&log, &learner, &learning.modelling.options(), terminal)?;
+    model.save(&learning.output)?;
+    terminal.remark(&format!("Learned: {model}."));
+    Ok(())
+}
+
+fn apply(applied: &Applied, terminal: &Terminal, table: impl for<'a> FnOnce(&'a Run<'a>) -> Table<'a>) -> Result<()> {
+    let Applied { model, output, input } = applied;
+    check_output(&output.path, input.logs.iter().chain([model]))?;
+    let model = Model::load(model)?;
+    let log = formats::read(&input.logs, &model.read_options(input.options()), terminal)?;
+    terminal.show(table(&model.run(&log, terminal)), &output.path)
+}

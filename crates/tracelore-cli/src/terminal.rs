@@ -1,0 +1,80 @@
+//! Progress and remarks on standard error, and tables on standard output.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tracelore::{Progress, Result, Table, printable, write_file};
+
+/// Shows one bar at a time, and none unless standard error is a terminal.
+#[derive(Default)]
+pub struct Terminal {
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Terminal {
+    fn bar(&self) -> std::sync::MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    /// Takes the bar away, as must be done before printing results.
+    pub fn clear(&self) {
+        if let Some(bar) = self.bar().take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    /// Writes a line to standard error.
+    pub fn say(&self, text: &str) {
+        // With nowhere to report a failure to report, it is ignored.
+        let say = || text.lines().for_each(|line| _ = writeln!(io::stderr(), "{}", printable(line)));
+        match &*self.bar() {
+            Some(bar) => bar.suspend(say),
+            None => say(),
+        }
+    }
+
+    /// Writes `text` to standard output.
+    pub fn print(&self, text: impl std::fmt::Display) -> Result<()> {
+        self.clear();
+        write_file(Path::new("-"), |out| write!(out, "{text}"))
+    }
+
+    /// Writes CSV to `path`, or aligned columns if that is a terminal.
+    pub fn show(&self, table: Table, path: &Path) -> Result<()> {
+        self.clear();
+        write_file(path, |out| if is_screen(path) { table.write_aligned(out) } else { table.write_csv(out) })
+    }
+}
+
+/// Whether `path` stands for standard output, and that is a terminal.
+pub fn is_screen(path: &Path) -> bool {
+    path == Path::new("-") && io::stdout().is_terminal()
+}
+
+impl Progress for Terminal {
+    fn begin(&self, task: &str, total: Option<u64>) {
+        self.clear();
+        if !io::stderr().is_terminal() {
+            return;
+        }
+        let (bar, template) = match total {
+            Some(total) => (ProgressBar::new(total), "{msg} {bar:30} {percent}% {elapsed}"),
+            None => (ProgressBar::new_spinner(), "{msg} {spinner} {elapsed}"),
+        };
+        bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+        bar.set_message(task.to_owned());
+        bar.enable_steady_tick(Duration::from_millis(120));
+        *self.bar() = Some(bar);
+    }
+
+    fn advance(&self, steps: u64) {
+        self.bar().iter().for_each(|bar| bar.inc(steps));
+    }
+
+    fn remark(&self, text: &str) {
+        self.say(&printable(text));
+    }
+}

@@ -1,0 +1,142 @@
+//! The command, run as users run it.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+const ORDERS: &str = include_str!("../../../examples/orders.csv");
+
+/// A folder that holds `orders.csv`.
+struct Folder(tempfile::TempDir);
+
+struct Outcome {
+    status: i32,
+    out: String,
+    remarks: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("orders.csv", ORDERS);
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tracelore"));
+        command
+            .args(words.split(' '))
+            .current_dir(&self.0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    fn feed(&self, words: &str, input: &str) -> Outcome {
+        let mut child = self.command(words).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let done = child.wait_with_output().unwrap();
+        let [out, remarks] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: done.status.code().unwrap(), out, remarks }
+    }
+
+    fn run(&self, words: &str) -> String {
+        let outcome = self.feed(words, "");
+        assert_eq!(outcome.status, 0, "{words}: {}", outcome.remarks);
+        outcome.out
+    }
+}
+
+#[test]
+fn the_main_job_needs_no_flags() {
+    let folder = Folder::new();
+    for _ in 0..2 {
+        assert!(folder.run("debrief orders.csv").contains("order-057"));
+    }
+    assert!(folder.read("report.html").contains("order-057"));
+}
+
+#[test]
+fn every_command_works_on_every_kind() {
+    let folder = Folder::new();
+    let events = ORDERS.lines().count() - 1;
+    for kind in ["automaton", "markov"] {
+        folder.run(&format!("learn {kind} orders.csv -o model.json --threads 2"));
+        for (words, header, rows) in [
+            ("score model.json orders.csv", "case,events,log_probability,per_event,", 160),
+            ("score model.json orders.csv --events", "case,position,event,log_probability,", events),
+            ("decode model.json orders.csv", "case,position,event,state,", events),
+            ("predict model.json orders.csv --top 2", "case,rank,event,probability,delay,", 320),
+            ("detect orders.csv --method box-plot --threshold -2", "case,score,unusual,reason", 160),
+        ] {
+            let out = folder.run(words);
+            assert!(out.starts_with(header) && out.lines().count() == rows + 1, "{kind} {words}: {}", &out[..200]);
+        }
+        for (format, start) in [("csv", "from,event,"), ("dot", "digraph"), ("svg", "<svg")] {
+            folder.run(&format!("export model.json -o model.{format}"));
+            assert!(folder.read(&format!("model.{format}")).starts_with(start));
+            assert_eq!(
+                folder.run(&format!("export model.json --to {format}")),
+                folder.read(&format!("model.{format}"))
+            );
+        }
+        let sample = folder.run("sample model.json -n 25");
+        assert!(folder.feed("inspect - --json", &sample).out.contains("\"cases\": 25,"));
+        assert_ne!(folder.run("sample model.json -n 25 --seed 1"), sample);
+    }
+}
+
+#[test]
+fn failures_exit_1_and_wrong_usage_exits_2() {
+    let folder = Folder::new();
+    folder.write("bad.csv", "case,event,time\nx,a,1\nx,b,noon\n");
+    for (words, status, message) in [
+        ("inspect bad.csv", 1, "bad.csv, line 3: \"noon\" is not a time"),
+        ("inspect absent.csv", 1, "absent.csv"),
+        ("score orders.csv orders.csv", 1, "not a Tracelore model"),
+        ("learn markov orders.csv -o nowhere/model.json", 1, "nowhere"),
+        ("learn automaton orders.csv -o m.json --bins 5,1", 2, "ascending"),
+        ("learn automaton orders.csv -o m.json --significance 2", 2, "between 0 and 1"),
+        ("convert orders.csv -o orders.what", 2, "--to"),
+        ("inspect", 2, "<LOG>"),
+    ] {
+        let outcome = folder.feed(words, "");
+        assert!(
+            outcome.status == status && outcome.out.is_empty() && outcome.remarks.contains(message),
+            "{words}: {}",
+            outcome.remarks
+        );
+    }
+}
+
+#[test]
+fn no_file_of_the_users_is_lost() {
+    let folder = Folder::new();
+    folder.write("report.html", "mine");
+    folder.write("earlier.rti", "earlier");
+    for words in ["debrief orders.csv", "learn markov orders.csv -o ./orders.csv", "convert orders.csv -o earlier.rti"]
+    {
+        assert_ne!(folder.feed(words, "").status, 0, "{words}");
+    }
+    assert_eq!(["report.html", "earlier.rti", "orders.csv"].map(|name| folder.read(name)), ["mine", "earlier", ORDERS]);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3);
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let folder = Folder::new();
+    folder.run("learn markov orders.csv -o model.json");
+    let mut child = folder.command("sample model.json -n 20000").spawn().unwrap();
+    drop(child.stdout.take());
+    let done = child.wait_with_output().unwrap();
+    assert!(done.status.success() && done.stderr.is_empty());
+}

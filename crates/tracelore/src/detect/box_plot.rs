@@ -1,0 +1,69 @@
+//! The thesis's detector (section 4.4). It looks only at the order of events.
+
+use rayon::prelude::*;
+
+use super::{Detection, Verdict};
+use crate::log::Log;
+use crate::models::{Endings, LearnOptions, Learner, MarkovOptions, Model, Run};
+use crate::stats::BoxPlot;
+use crate::words::percent;
+use crate::{Error, Progress, Result};
+
+/// An event is marked only if it is less likely than this, and than the threshold.
+const MARKED_BELOW: f64 = 0.1;
+/// Equal cases must not be told apart by the rounding of their means.
+const ROUNDING: f64 = 1e-9;
+
+pub(super) fn detect(
+    log: &Log,
+    baseline: Option<&Log>,
+    threshold: Option<f64>,
+    progress: &dyn Progress,
+) -> Result<Detection> {
+    if threshold.is_some_and(|threshold| !threshold.is_finite()) {
+        return Err(Error::Usage("the threshold must be a number, such as -2".to_owned()));
+    }
+    let options = LearnOptions { endings: Endings::None, ..LearnOptions::default() };
+    let chain =
+        Model::learn(baseline.unwrap_or(log), &Learner::Markov(MarkovOptions { order: Some(1) }), &options, progress)?;
+    let run = chain.run(log, progress);
+    let means = mean_log_probabilities(&run, log);
+    let normal = baseline
+        .map_or_else(|| means.clone(), |baseline| mean_log_probabilities(&chain.run(baseline, progress), baseline));
+    let box_plot =
+        BoxPlot::of(normal.into_iter().flatten().collect()).expect("a chain was learned, so some case has events");
+    let threshold = threshold.map_or(box_plot.low_fence, |given| -given.abs());
+    let judge = |(case, mean): (usize, Option<f64>)| match mean {
+        Some(mean) if mean < threshold - ROUNDING => Verdict { score: -mean, ..explain(&run, log, case, threshold) },
+        _ => Verdict { score: -mean.unwrap_or(0.0), ..Verdict::default() },
+    };
+    Ok(Detection { verdicts: means.into_par_iter().enumerate().map(judge).collect(), box_plot, threshold })
+}
+
+/// None for a case with no events.
+fn mean_log_probabilities(run: &Run, log: &Log) -> Vec<Option<f64>> {
+    let cases = run.case_terms().into_iter().zip(log.cases());
+    cases.map(|(terms, events)| (!events.is_empty()).then(|| terms.event / events.len() as f64)).collect()
+}
+
+fn explain(run: &Run, log: &Log, case: usize, threshold: f64) -> Verdict {
+    let events = log.case_events(case);
+    let mut ranked: Vec<(usize, f64)> =
+        events.clone().zip(run.event_terms(case).into_iter().map(|terms| terms.event)).collect();
+    ranked.sort_by(|one, other| one.1.total_cmp(&other.1));
+    let (oddest, ln_probability) = ranked[0];
+    let marked = ranked.iter().take_while(|(event, ln)| *event == oddest || *ln < threshold.min(MARKED_BELOW.ln()));
+
+    let when =
+        if oddest == events.start { "first".to_owned() } else { format!("after {}", log.event_name(oddest - 1)) };
+    let place = log.place(oddest).map_or_else(String::new, |place| format!(" ({place})"));
+    let (name, chance) = (log.event_name(oddest), percent(ln_probability.exp()));
+    let mut reason = format!("{name} came {when}{place}, which has a chance of {chance}");
+    let usual = run.predictions(case, oddest - events.start, 1).pop();
+    if let Some((event, chance)) =
+        usual.and_then(|usual| Some((usual.event.filter(|&event| event != name)?, usual.probability)))
+    {
+        reason += &format!("; the likeliest there is {event} ({})", percent(chance));
+    }
+    Verdict { score: 0.0, unusual: true, reason, odd_events: marked.map(|(event, _)| *event).collect() }
+}

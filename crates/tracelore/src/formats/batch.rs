@@ -1,0 +1,193 @@
+//! The records of one block, sorted into columns.
+
+use super::time_column::TimeColumn;
+use crate::log::Columns;
+use crate::log::attributes::AttributeBlock;
+use crate::log::names::{Names, Strings};
+use crate::log::record::{Key, Problem, RecordSink};
+use crate::words::quoted;
+
+/// What becomes of the fields of one file.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub columns: Columns,
+    pub label: Option<String>,
+    /// A field to leave out even if attributes are kept.
+    pub ignored: Option<&'static str>,
+    pub keep_attributes: bool,
+    /// Whether the format's own cases are used, in place of the values of a column.
+    pub whole_cases: bool,
+    /// The number of lines in the files before this one.
+    pub lines_before: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Roles {
+    case: bool,
+    event_part: Option<u8>,
+    time: bool,
+    delay: bool,
+    label: bool,
+    attribute: bool,
+}
+
+/// Numbers for cases, event types and keys hold within the batch only.
+pub(super) struct Batch<'a> {
+    plan: &'a Plan,
+    pub keys: Names,
+    roles: Vec<Roles>,
+    /// The cases that were named by a column.
+    pub named_cases: Names,
+    /// The cases that the format began, with an empty name for those that have none.
+    pub whole_cases: Strings,
+    pub event_types: Names,
+    pub cases: Vec<u32>,
+    pub events: Vec<u32>,
+    pub lines: Vec<u32>,
+    pub times: TimeColumn,
+    pub labels: Vec<(u32, String)>,
+    pub attributes: AttributeBlock,
+    case: Option<u32>,
+    event: Option<u32>,
+    event_parts: Vec<String>,
+    label: String,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        Self {
+            plan,
+            keys: Names::default(),
+            roles: Vec::new(),
+            named_cases: Names::default(),
+            whole_cases: Strings::default(),
+            event_types: Names::default(),
+            cases: Vec::new(),
+            events: Vec::new(),
+            lines: Vec::new(),
+            times: TimeColumn::default(),
+            labels: Vec::new(),
+            attributes: AttributeBlock::default(),
+            case: None,
+            event: None,
+            event_parts: vec![String::new(); plan.columns.event.len()],
+            label: String::new(),
+        }
+    }
+
+    fn add_label(&mut self, case: u32, label: &str) {
+        if self.labels.last().is_none_or(|last| last.0 != case || last.1 != label) {
+            self.labels.push((case, label.to_owned()));
+        }
+    }
+
+    #[cold]
+    fn joined_event(&mut self) -> Result<u32, Problem> {
+        let parts: Vec<&str> = self.event_parts.iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
+        if parts.is_empty() {
+            return Err(lacks("event", &self.plan.columns.event[0]));
+        }
+        let event = self.event_types.intern(&parts.join("+"));
+        self.event_parts.iter_mut().for_each(String::clear);
+        Ok(event)
+    }
+}
+
+fn lacks(role: &str, column: &str) -> Problem {
+    format!(
+        "this record has no {role} in {}; fill it in, remove the record, or choose another column with --{role}",
+        quoted(column)
+    )
+}
+
+#[inline]
+fn trimmed(value: &str) -> &str {
+    // Nearly every value starts and ends with a visible ASCII character, which is far quicker to check.
+    match value.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => value,
+        _ => value.trim(),
+    }
+}
+
+impl RecordSink for Batch<'_> {
+    #[inline]
+    fn key(&mut self, name: &str) -> Key {
+        let key = self.keys.intern(name);
+        if key as usize == self.roles.len() {
+            let Plan { columns, label, ignored, .. } = self.plan;
+            let [case, time, delay, label] =
+                [&columns.case, &columns.time, &columns.delay, label].map(|column| column.as_deref() == Some(name));
+            let event_part = columns.event.iter().position(|part| part == name).map(|part| part as u8);
+            let used = case || time || delay || label || event_part.is_some() || *ignored == Some(name);
+            let attribute = self.plan.keep_attributes && !used;
+            self.roles.push(Roles { case: case && !self.plan.whole_cases, event_part, time, delay, label, attribute });
+        }
+        Key(key)
+    }
+
+    fn begin_case(&mut self, name: Option<&str>) {
+        if self.plan.whole_cases {
+            self.case = Some(self.whole_cases.len() as u32);
+            self.whole_cases.push(name.map_or("", trimmed));
+        }
+    }
+
+    #[inline]
+    fn field(&mut self, key: Key, value: &str) -> Result<(), Problem> {
+        let (roles, value, record) = (self.roles[key.0 as usize], trimmed(value), self.events.len());
+        if value.is_empty() {
+            return Ok(());
+        }
+        if roles.attribute {
+            self.attributes.push(record, key, value);
+            return Ok(());
+        }
+        if roles.case {
+            let same = self.cases.last().filter(|&&case| self.named_cases.strings().get(case as usize) == value);
+            self.case = Some(same.copied().unwrap_or_else(|| self.named_cases.intern(value)));
+        }
+        match roles.event_part {
+            Some(_) if self.event_parts.len() == 1 => self.event = Some(self.event_types.intern(value)),
+            Some(part) => value.clone_into(&mut self.event_parts[usize::from(part)]),
+            None => {}
+        }
+        if roles.time || roles.delay {
+            if self.times.len() > record {
+                return Err("this record has two times; remove one".to_owned());
+            }
+            if roles.time { self.times.push_time(value)? } else { self.times.push_delay(value)? }
+        }
+        match self.case {
+            // An empty case has a label too, but no record to carry it.
+            Some(case) if roles.label && self.plan.whole_cases => self.add_label(case, value),
+            _ if roles.label => value.clone_into(&mut self.label),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end_record(&mut self, line: u64) -> Result<(), Problem> {
+        let case = match (if self.plan.whole_cases { self.case } else { self.case.take() }, &self.plan.columns.case) {
+            (Some(case), _) => case,
+            (None, None) => 0,
+            (None, Some(column)) => return Err(lacks("case", column)),
+        };
+        let event = self.event.take().map_or_else(|| self.joined_event(), Ok)?;
+        let line = u32::try_from(line + u64::from(self.plan.lines_before))
+            .map_err(|_| "the log is past the limit of 4 billion lines; split it".to_owned())?;
+        if self.times.len() == self.events.len()
+            && (self.plan.columns.time.is_some() || self.plan.columns.delay.is_some())
+        {
+            self.times.push_missing();
+        }
+        if !self.label.is_empty() {
+            let label = std::mem::take(&mut self.label);
+            self.add_label(case, &label);
+        }
+        self.cases.push(case);
+        self.events.push(event);
+        self.lines.push(line);
+        Ok(())
+    }
+}

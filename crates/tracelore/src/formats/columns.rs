@@ -1,0 +1,173 @@
+//! Which fields hold the case, the event and the time.
+
+use super::ReadOptions;
+use super::xes::TRACE_LABEL;
+use crate::log::Columns;
+use crate::log::record::Problem;
+use crate::words::quoted;
+
+/// The first fields of a log that Tracelore wrote. `delay` follows them if the log has delays in place of times.
+pub(super) const OWN_FIELDS: [&str; 4] = ["case", "event", "time", "line"];
+pub(super) const DELAY: &str = "delay";
+pub(super) const LABEL: &str = "label";
+pub(super) const LIFECYCLE: &str = "lifecycle:transition";
+
+/// Usual names, in their [`plain`] form and in ranks. The best rank present decides, and a tie in it is an error.
+type Ranks = &'static [&'static str];
+
+const CASE_NAMES: Ranks = &[
+    "caseconceptname",
+    "case caseid casename casekey casenumber caseno",
+    "trace traceid session sessionid sequenceid seqid processinstanceid correlationid blockid",
+    "run runid episode episodeid unit unitid instanceid transactionid",
+    "requestid orderid ticket ticketid job jobid incidentid patient patientid",
+    "machine machineid device deviceid user userid customerid entity entityid",
+    "id",
+];
+const EVENT_NAMES: Ranks = &[
+    "conceptname",
+    "event activity eventname activityname symb symbol",
+    "eventtype activitytype action actionname eventaction",
+    "eventtemplate eventcode task taskname operation",
+    "eventid activityid type name state status step",
+];
+const TIME_NAMES: Ranks = &[
+    "timetimestamp",
+    "time timestamp datetime ts eventtime eventtimestamp",
+    "completetimestamp completetime endtimestamp endtime timestamps timeutc timestamputc",
+    "starttimestamp starttime createdat occurredat loggedat date eventdate when t",
+    "times timesec timeseconds seconds timems timestampms epoch unixtime tick ticks",
+];
+const DELAY_NAMES: Ranks = &["delay delta dt timedelta deltatime interarrival"];
+
+/// `name` without case, spaces or punctuation.
+fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// What FlexFringe's header syntax, such as `symb:name` or `attr/dsf:time`, makes of a column, as a usual name.
+fn usual_name(name: &str) -> String {
+    match name.split_once(':') {
+        Some((role @ ("id" | "symb"), _)) => role.to_owned(),
+        Some((role, name)) if role.starts_with("attr") && ["time", DELAY].contains(&&*plain(name)) => DELAY.to_owned(),
+        _ => plain(name),
+    }
+}
+
+/// The field names of one file.
+pub(super) struct Header<'a>(pub &'a [String]);
+
+impl Header<'_> {
+    /// Whether these could be the names of a log's columns, and not a title or a row of data.
+    pub fn names_events(&self, options: &ReadOptions) -> bool {
+        let mut given = options.columns.event.iter().chain(options.like.iter().flat_map(|like| &like.columns.event));
+        given.any(|name| self.find(name).is_some()) || !self.best(EVENT_NAMES).is_empty()
+    }
+
+    /// Whether Tracelore wrote the file, so that its `line` field is of no more use.
+    pub fn is_own(&self) -> bool {
+        self.0.iter().take(OWN_FIELDS.len()).eq(OWN_FIELDS)
+    }
+
+    /// Gives each role to the field that `options` name, or that an earlier log used, or that has a usual name.
+    pub fn choose(&self, options: &ReadOptions) -> Result<Columns, Problem> {
+        let (given, like) = (&options.columns, options.like.as_ref().map(|like| &like.columns));
+        let earlier = |name: Option<&Option<String>>| self.find(name?.as_ref()?);
+        let case = match (&given.case, earlier(like.map(|like| &like.case))) {
+            (Some(name), _) => Some(self.require(name, "--case")?),
+            (None, None) => self.usual(CASE_NAMES, "case")?,
+            (None, earlier) => earlier,
+        };
+        let (time, delay) = match (&given.time, &given.delay) {
+            _ if options.no_time => (None, None),
+            (Some(name), _) => (Some(self.require(name, "--time")?), None),
+            (_, Some(name)) => (None, Some(self.require(name, "--delay")?)),
+            _ if self.is_own() && self.0.get(OWN_FIELDS.len()).is_some_and(|name| name == DELAY) => {
+                (None, self.find(DELAY))
+            }
+            _ => match (earlier(like.map(|like| &like.time)), earlier(like.map(|like| &like.delay))) {
+                (None, None) => match self.usual(TIME_NAMES, "time")? {
+                    None => (None, self.usual(DELAY_NAMES, DELAY)?),
+                    time => (time, None),
+                },
+                earlier => earlier,
+            },
+        };
+        let columns = Columns { case, event: self.choose_event(options)?, time, delay };
+        let mut used = columns.case.iter().chain(&columns.event).chain(&columns.time).chain(&columns.delay);
+        match used.find(|name| self.0.iter().filter(|other| other == name).count() > 1) {
+            Some(name) => Err(format!("two columns are called {}; rename one", quoted(name))),
+            None => Ok(columns),
+        }
+    }
+
+    /// The field that labels cases: the one asked for, FlexFringe's `type`, or the one that Tracelore wrote.
+    pub fn label(&self, options: &ReadOptions) -> Result<Option<String>, Problem> {
+        match &options.label {
+            Some(name) => self.require(name, "--label").map(Some),
+            None if self.is_own() => Ok(self.0.iter().take(OWN_FIELDS.len() + 2).find(|name| *name == LABEL).cloned()),
+            None if self.0.iter().any(|name| usual_name(name) == "symb") => {
+                Ok(self.0.iter().find(|name| name.split(':').next() == Some("type")).cloned())
+            }
+            None => Ok(self.find(TRACE_LABEL)),
+        }
+    }
+
+    fn choose_event(&self, options: &ReadOptions) -> Result<Vec<String>, Problem> {
+        let earlier: Option<Vec<String>> = (options.like.as_ref().filter(|like| !like.columns.event.is_empty()))
+            .and_then(|like| like.columns.event.iter().map(|name| self.find(name)).collect());
+        let mut event = match earlier {
+            _ if !options.columns.event.is_empty() => {
+                options.columns.event.iter().map(|name| self.require(name, "--event")).collect::<Result<_, _>>()?
+            }
+            Some(earlier) => earlier,
+            None => match self.best(EVENT_NAMES) {
+                parts if !parts.is_empty() && parts.iter().all(|name| name.starts_with("symb:")) => parts,
+                _ => vec![self.usual(EVENT_NAMES, "event")?.ok_or_else(|| {
+                    format!("no column has a usual name for the event; choose one with --event, from {}", self.list())
+                })?],
+            },
+        };
+        if options.lifecycle && !event.iter().any(|name| name == LIFECYCLE) {
+            event.push(self.find("lifecycle").map_or_else(|| self.require(LIFECYCLE, "--lifecycle"), Ok)?);
+        }
+        Ok(event)
+    }
+
+    /// The field called `name`, exactly or but for case, spaces and punctuation.
+    fn find(&self, name: &str) -> Option<String> {
+        let loosely = || self.0.iter().find(|other| !plain(name).is_empty() && plain(other) == plain(name));
+        self.0.iter().find(|other| *other == name).or_else(loosely).cloned()
+    }
+
+    fn require(&self, name: &str, flag: &str) -> Result<String, Problem> {
+        self.find(name)
+            .ok_or_else(|| format!("there is no column {} for {flag}; the columns are {}", quoted(name), self.list()))
+    }
+
+    fn best(&self, ranks: Ranks) -> Vec<String> {
+        let usual: Vec<String> = self.0.iter().map(|name| usual_name(name)).collect();
+        let in_rank = |rank: &&str| -> Vec<String> {
+            let named = self.0.iter().zip(&usual).filter(|(_, usual)| rank.split(' ').any(|name| name == *usual));
+            named.map(|(name, _)| name.clone()).collect()
+        };
+        ranks.iter().map(in_rank).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    fn usual(&self, ranks: Ranks, role: &str) -> Result<Option<String>, Problem> {
+        if self.is_own() {
+            return Ok(self.find(role));
+        }
+        match &self.best(ranks)[..] {
+            [first, second, ..] if first != second => {
+                Err(format!("both {} and {} could be the {role}; choose with --{role}", quoted(first), quoted(second)))
+            }
+            found => Ok(found.first().cloned()),
+        }
+    }
+
+    fn list(&self) -> String {
+        let shown: Vec<String> = self.0.iter().take(30).map(|name| quoted(name)).collect();
+        shown.join(", ") + if self.0.len() > shown.len() { " and more" } else { "" }
+    }
+}

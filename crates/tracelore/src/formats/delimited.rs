@@ -1,0 +1,153 @@
+//! CSV, TSV and their like.
+
+use std::io::{self, Write};
+
+use super::ReadOptions;
+use super::columns::Header;
+use super::parser::Parser;
+use super::rows::Rows;
+use super::text::{Block, Fault, LineCounter, after_last_line};
+use crate::log::record::RecordSink;
+use crate::log::{Format, Log};
+use crate::table::io_error;
+
+const SEPARATORS: &[u8] = b",\t;|";
+/// The header is looked for in this many lines, which allows for a title above it.
+const HEADER_LINES: usize = 20;
+
+pub(super) struct Delimited {
+    separator: u8,
+    names: Vec<String>,
+    header_line: u64,
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+fn split(line: &str, separator: u8) -> Vec<String> {
+    let row = reader(line, separator).into_records().next().and_then(Result::ok).unwrap_or_default();
+    row.iter().map(|name| name.trim().to_owned()).collect()
+}
+
+impl Delimited {
+    /// Finds the line and separator that give a column of events, or else that give rows of equal width.
+    ///
+    /// None if `head` does not look like a table, unless it is `known` to be one.
+    pub fn find(head: Block, options: &ReadOptions, known: bool) -> Option<Self> {
+        let lines: Vec<(u64, &str)> = head.lines().take(HEADER_LINES).collect();
+        let widest = |&(header_line, line): &(u64, &str)| {
+            let separator = *SEPARATORS
+                .iter()
+                .rev()
+                .max_by_key(|&&separator| memchr::memchr_iter(separator, line.as_bytes()).count())?;
+            Some(Self { separator, names: split(line, separator), header_line })
+        };
+        let first = widest(lines.first()?)?;
+        let is_header = |table: &Self| Header(&table.names).names_events(options);
+        let filled = |table: &Self| table.names.iter().filter(|name| !name.is_empty()).count();
+        // Below the first line, a row of data could pass for a header, but it would be no wider than the first.
+        let under_title =
+            lines.iter().filter_map(widest).find(|table| filled(table) > filled(&first).max(1) && is_header(table));
+        let rows_agree = lines.iter().take(5).all(|(_, line)| split(line, first.separator).len() == first.names.len());
+        // Plain strings may be separated by tabs, or have one word on a line, and that word may be a usual name.
+        let is_table = match first.names.len() {
+            1 => is_header(&first) && rows_agree && lines.iter().all(|(_, line)| !line.trim().contains(' ')),
+            _ if first.separator == b'\t' => is_header(&first) && rows_agree,
+            _ => is_header(&first) || rows_agree,
+        };
+        let first_is_title = filled(&first) == 1 || !is_header(&first);
+        under_title.filter(|_| first_is_title).or((known || is_table).then_some(first))
+    }
+
+    pub fn format(&self) -> Format {
+        if self.separator == b'\t' { Format::Tsv } else { Format::Csv }
+    }
+
+    /// The quoted fields of `bytes`, each as its opening quote and its closing one if it has one.
+    fn quoted_fields(&self, bytes: &[u8]) -> impl Iterator<Item = (usize, Option<usize>)> {
+        let mut quotes = memchr::memchr_iter(b'"', bytes);
+        std::iter::from_fn(move || {
+            let open = quotes.find(|&at| at == 0 || bytes[at - 1] == self.separator || bytes[at - 1] == b'\n')?;
+            while let Some(at) = quotes.next() {
+                if bytes.get(at + 1) != Some(&b'"') {
+                    return Some((open, Some(at)));
+                }
+                quotes.next();
+            }
+            Some((open, None))
+        })
+    }
+
+    /// The csv crate lets a stray quote swallow the rows after it, so that is looked for here.
+    fn check_quotes(&self, block: Block) -> Result<(), Fault> {
+        let bytes = block.text.as_bytes();
+        let stray = self.quoted_fields(bytes).find(|&(open, close)| {
+            close.is_none_or(|close| {
+                let ends_field = bytes.get(close + 1).is_none_or(|&next| next == self.separator || next == b'\n');
+                !ends_field && bytes[open..close].contains(&b'\n')
+            })
+        });
+        let problem = "a quote opens here and is not closed; close it, or put the value in quotes and double its own";
+        stray.map_or(Ok(()), |(open, _)| Err(Fault::at(LineCounter::new(block).line_at(open))(problem.to_owned())))
+    }
+}
+
+impl Parser for Delimited {
+    fn boundary(&self, bytes: &[u8]) -> Option<usize> {
+        let (mut last, mut unquoted) = (None, 0);
+        let line_end = |from: usize, to: usize| after_last_line(&bytes[from..to]).map(|end| from + end);
+        for (open, close) in self.quoted_fields(bytes) {
+            last = line_end(unquoted, open).or(last);
+            unquoted = close.unwrap_or(bytes.len());
+        }
+        line_end(unquoted, bytes.len()).or(last)
+    }
+
+    fn field_names(&self, _: Block) -> Result<Vec<String>, Fault> {
+        Ok(self.names.clone())
+    }
+
+    fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
+        self.check_quotes(block)?;
+        // Columns with no name, or that of an earlier one, are still attributes.
+        let keys: Vec<_> = (self.names.iter().enumerate())
+            .map(|(column, name)| match name.is_empty() || self.names[..column].contains(name) {
+                true => sink.key(format!("{name} (column {})", column + 1).trim_start()),
+                false => sink.key(name),
+            })
+            .collect();
+        let (mut rows, mut row) = (reader(block.text, self.separator), csv::StringRecord::new());
+        while rows.read_record(&mut row).map_err(|error| Fault::in_file(error.to_string()))? {
+            // A row's position is that of the blank lines before it.
+            let (offset, line) = row.position().map_or((0, 1), |position| (position.byte() as usize, position.line()));
+            let blank_lines = block.text.as_bytes()[offset..].iter().take_while(|&&byte| byte == b'\n').count();
+            let line = block.first_line + line - 1 + blank_lines as u64;
+            let is_blank = row.as_slice().trim_start().is_empty();
+            // Files that were joined end to end repeat their header.
+            let is_header =
+                row.len() == self.names.len() && row.iter().zip(&self.names).all(|(value, name)| value.trim() == name);
+            if line <= self.header_line || is_blank || is_header {
+                continue;
+            }
+            if row.len() > keys.len() && row.iter().skip(keys.len()).any(|value| !value.trim().is_empty()) {
+                let (found, wanted, separator) = (row.len(), keys.len(), char::from(self.separator));
+                return Err(Fault::at(line)(format!(
+                    "this row has {found} fields and the header has {wanted}; put quotes around any value with {separator:?} in it"
+                )));
+            }
+            (keys.iter().zip(&row).try_for_each(|(&key, value)| sink.field(key, value)))
+                .and_then(|()| sink.end_record(line))
+                .map_err(Fault::at(line))?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn write(log: &Log, separator: u8, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
+    let rows = Rows::of(log);
+    csv.write_record(&rows.names).map_err(io_error)?;
+    rows.for_each(|values| csv.write_record(values).map_err(io_error))?;
+    csv.flush()
+}

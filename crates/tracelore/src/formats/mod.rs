@@ -1,0 +1,39 @@
+//! Reading and writing logs.
+//!
+//! A file is cut into blocks of text that end between records. Each format parses a block into a batch of columns,
+//! on any thread, and one builder joins the batches in file order and groups their events into cases.
+
+mod batch;
+mod builder;
+mod columns;
+mod delimited;
+mod fasta;
+mod json_lines;
+mod options;
+mod parser;
+mod read;
+mod rows;
+mod strings;
+mod text;
+mod time_column;
+mod write;
+mod xes;
+
+use std::path::Path;
+
+pub use options::ReadOptions;
+pub use read::{read, read_from};
+pub use write::write;
+
+use crate::log::Format;
+
+/// The format that a file's extension stands for, looking past `.gz`.
+fn format_of_name(path: &Path) -> Option<Format> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    match name.trim_end_matches(".gz").rsplit_once('.')?.1 {
+        "ndjson" => Some(Format::JsonLines),
+        "fa" | "faa" | "fna" => Some(Format::Fasta),
+        "dat" => Some(Format::Abbadingo),
+        extension => extension.parse().ok(),
+    }
+}

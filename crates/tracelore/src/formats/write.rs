@@ -1,0 +1,45 @@
+//! From a [`Log`] to a file.
+
+use std::path::Path;
+
+use super::{delimited, fasta, format_of_name, json_lines, strings, xes};
+use crate::log::{Format, Log};
+use crate::words::count;
+use crate::{Error, Progress, Result, write_file};
+
+/// Writes `log` in the given format, or else the one that the name implies. `-` is standard output, as CSV.
+pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Progress) -> Result<()> {
+    let format = format.or_else(|| format_of_name(path)).or(path.extension().is_none().then_some(Format::Csv));
+    let format = format.ok_or_else(|| {
+        Error::Usage(format!(
+            "the name {} implies no format; pass --to with one of {}",
+            path.display(),
+            Format::NAMES.join(", ")
+        ))
+    })?;
+    progress.begin("Writing", None);
+    write_file(path, |out| match format {
+        Format::Csv => delimited::write(log, b',', out),
+        Format::Tsv => delimited::write(log, b'\t', out),
+        Format::JsonLines => json_lines::write(log, out),
+        Format::Xes => xes::write(log, out),
+        Format::Fasta => fasta::write(log, out),
+        _ => strings::write(log, format, out),
+    })?;
+    remark_on_losses(log, format, progress);
+    Ok(())
+}
+
+fn remark_on_losses(log: &Log, format: Format, progress: &dyn Progress) {
+    let empty = log.cases().filter(|events| events.is_empty()).count();
+    if empty > 0 && matches!(format, Format::Csv | Format::Tsv | Format::JsonLines | Format::Plain) {
+        progress.remark(&format!("The {format} format has no place for the {} with no events.", count(empty, "case")));
+    }
+    let needs_delays = matches!(format, Format::Rti | Format::TimedAbbadingo);
+    if needs_delays && log.cases_and_events().any(|(case, event)| log.delay(case, event).is_none()) {
+        progress.remark(&format!("The {format} format needs a delay for every event, so those without one got 0."));
+    }
+    if !needs_delays && !format.has_columns() && log.clock().is_some() {
+        progress.remark(&format!("The {format} format has no place for times."));
+    }
+}

@@ -1,0 +1,120 @@
+//! Which cases were cut off by the start or the end of the log.
+//!
+//! A case's last event is followed by silence until the log ends. Among all events of that type, some were followed
+//! by a longer silence and then went on, and others ended their case. The first kind's share of the two is the
+//! chance that this case would have gone on. Starts are judged in the same way, with time reversed.
+
+use rayon::prelude::*;
+
+use super::times::Times;
+use super::{Clock, Log};
+use crate::stats::{rank, thinned};
+
+/// A case is open if the chance that it goes on beyond the log is above this.
+const OPEN_ABOVE: f64 = 0.1;
+/// Lets the pauses of all event types, and a faint chance of ending, speak for a type that is rarely seen.
+const PRIOR_WEIGHT: f64 = 0.25;
+/// Open cases must not count as endings, so the estimate is repeated with their doubt allowed for.
+const ROUNDS: usize = 8;
+/// Pauses are taken from about this many events.
+const SAMPLED_EVENTS: usize = 400_000;
+
+/// Whether a case may reach beyond the log.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Edges {
+    pub open_start: bool,
+    pub open_end: bool,
+}
+
+/// A case seen from one edge of the log.
+struct Tip {
+    event_type: usize,
+    /// The ticks between the case's outermost event and the edge.
+    silence: i64,
+}
+
+impl Log {
+    /// Judges each case. Cases are whole where time is absent, is given as delays, or restarts in each case.
+    pub(crate) fn edges(&self) -> Vec<Edges> {
+        let mut edges = vec![Edges::default(); self.case_count()];
+        let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay) else { return edges };
+        let (Some(&first), Some(&last)) = (times.ticks.iter().min(), times.ticks.iter().max()) else { return edges };
+        let filled = || self.cases().enumerate().filter(|(_, events)| !events.is_empty());
+        let tip = |event: usize, edge: i64| Tip {
+            event_type: self.events[event] as usize,
+            silence: times.ticks[event].saturating_sub(edge).saturating_abs(),
+        };
+        let starts: Vec<Tip> = filled().map(|(_, events)| tip(events.start, first)).collect();
+        let ends: Vec<Tip> = filled().map(|(_, events)| tip(events.end - 1, last)).collect();
+        let pauses = Pauses::of(self, times);
+        if pauses.time_restarts(times.clock, &starts, &ends) {
+            return edges;
+        }
+        let (open_starts, open_ends) = rayon::join(|| pauses.open(&starts, 1), || pauses.open(&ends, 0));
+        for (((case, _), open_start), open_end) in filled().zip(open_starts).zip(open_ends) {
+            edges[case] = Edges { open_start, open_end };
+        }
+        edges
+    }
+}
+
+/// The delays inside cases.
+struct Pauses {
+    /// Each delay with the event types before and after it, shortest first.
+    sorted: Vec<(i64, [u32; 2])>,
+    /// The number of delays that each one stands for.
+    weight: f64,
+    event_types: usize,
+}
+
+impl Pauses {
+    fn of(log: &Log, times: &Times) -> Self {
+        let weight = (log.event_count() as f64 / SAMPLED_EVENTS as f64).max(1.0);
+        let mut sorted: Vec<(i64, [u32; 2])> = (log.cases().flat_map(|events| events.skip(1)))
+            .filter(thinned(log.event_count(), SAMPLED_EVENTS))
+            .map(|event| {
+                (times.ticks[event].saturating_sub(times.ticks[event - 1]), [log.events[event - 1], log.events[event]])
+            })
+            .collect();
+        sorted.par_sort_unstable_by_key(|pause| pause.0);
+        Self { sorted, weight, event_types: log.alphabet.len() }
+    }
+
+    /// Whether each case has its own clock: all start together, or nearly so while their ends are spread out.
+    fn time_restarts(&self, clock: Clock, starts: &[Tip], ends: &[Tip]) -> bool {
+        if self.sorted.is_empty() || (starts.len() > 1 && starts.iter().all(|tip| tip.silence == 0)) {
+            return true;
+        }
+        let long_pause = rank(&self.sorted, 0.9).0;
+        let crowded = |tips: &[Tip]| 2 * tips.iter().filter(|tip| tip.silence <= long_pause).count() > tips.len();
+        clock == Clock::Number && crowded(starts) && !crowded(ends)
+    }
+
+    /// Which `tips` are open, judging each by the pauses that have its event type on the given `side`.
+    fn open(&self, tips: &[Tip], side: usize) -> Vec<bool> {
+        let mut by_type = vec![Vec::new(); self.event_types];
+        for (pause, types) in &self.sorted {
+            by_type[types[side] as usize].push(*pause);
+        }
+        let going_on: Vec<f64> = (tips.iter())
+            .map(|tip| {
+                let own = &by_type[tip.event_type];
+                let longer = own.len() - own.partition_point(|&pause| pause < tip.silence);
+                let shorter_anywhere = self.sorted.partition_point(|pause| pause.0 < tip.silence);
+                longer as f64 * self.weight + PRIOR_WEIGHT * (1.0 - shorter_anywhere as f64 / self.sorted.len() as f64)
+            })
+            .collect();
+        let mut chances = vec![0.0; tips.len()];
+        for _ in 0..ROUNDS {
+            let mut endings = vec![PRIOR_WEIGHT; self.event_types];
+            for (tip, chance) in tips.iter().zip(&chances) {
+                endings[tip.event_type] += 1.0 - chance;
+            }
+            for ((tip, chance), going_on) in tips.iter().zip(&mut chances).zip(&going_on) {
+                let other_endings = endings[tip.event_type] - (1.0 - *chance);
+                *chance = going_on / (going_on + other_endings);
+            }
+        }
+        chances.into_iter().map(|chance| chance > OPEN_ABOVE).collect()
+    }
+}

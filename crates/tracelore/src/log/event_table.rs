@@ -1,0 +1,38 @@
+//! Tables that have a row for each event.
+
+use super::Log;
+use crate::{Cell, Table};
+
+impl Log {
+    /// A row for each event, with its time and delay.
+    pub fn table(&self) -> Table<'_> {
+        self.event_table(["time", "delay"], move |case| {
+            self.case_events(case).map(move |event| {
+                [self.time(event), self.delay_text(case, event)].map(|text| text.map(Cell::Exact).into())
+            })
+        })
+    }
+
+    /// Rows that say which event they are about, and then hold the cells that `of_case` gives for it.
+    pub(crate) fn event_table<'a, const N: usize, Rows: Iterator<Item = [Cell<'a>; N]> + 'a>(
+        &'a self,
+        columns: [&'static str; N],
+        of_case: impl Fn(usize) -> Rows + 'a,
+    ) -> Table<'a> {
+        let has_files = self.sources.len() > 1;
+        let rows = self.cases().enumerate().flat_map(move |(case, events)| {
+            events.zip(of_case(case)).enumerate().map(move |(index, (event, cells))| {
+                let origin = self.origin(event);
+                let mut row = Vec::with_capacity(N + 5);
+                row.extend([self.case_name(case).into(), (index + 1).into(), self.event_name(event).into()]);
+                row.extend(cells);
+                row.push(origin.map(|(_, line)| line as usize).into());
+                row.extend(has_files.then(|| origin.map(|(source, _)| source.name.as_str()).into()));
+                row
+            })
+        });
+        let names =
+            ["case", "position", "event"].into_iter().chain(columns).chain(["line"]).chain(has_files.then_some("file"));
+        Table::new(&names.collect::<Vec<_>>(), rows)
+    }
+}

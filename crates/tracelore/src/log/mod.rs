@@ -1,0 +1,169 @@
+//! A [`Log`]: cases of events, in flat columns.
+
+pub(crate) mod attributes;
+pub(crate) mod decimal;
+mod edges;
+mod event_table;
+pub(crate) mod label;
+pub(crate) mod names;
+mod reading;
+pub(crate) mod record;
+mod summary;
+pub(crate) mod times;
+pub(crate) mod unit;
+
+use std::ops::Range;
+
+pub(crate) use edges::Edges;
+pub use reading::{Columns, Format, Reading, Source};
+pub use summary::Summary;
+pub use times::Clock;
+pub use unit::Unit;
+
+use crate::words::file_name;
+use attributes::Attributes;
+use names::Strings;
+use times::{NO_DELAY, Times};
+
+/// Events grouped into cases.
+///
+/// Cases are numbered from 0 in order of first appearance. Events are numbered from 0 through the whole log, case
+/// after case, and within a case by time, with ties in file order.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// The event types, sorted.
+    pub(crate) alphabet: Strings,
+    /// Each event's index in `alphabet`.
+    pub(crate) events: Vec<u32>,
+    pub(crate) times: Option<Times>,
+    pub(crate) case_names: Strings,
+    /// For each case, the event after its last.
+    pub(crate) case_ends: Vec<u32>,
+    /// Each case's label, or nothing if the log has none.
+    pub(crate) labels: Strings,
+    /// Each event's line, counted on through all `sources`. Empty if there are none.
+    pub(crate) lines: Vec<u32>,
+    /// Each event's place in file order, by which `attributes` know it. Empty if that is its own number.
+    pub(crate) records: Vec<u32>,
+    pub(crate) attributes: Attributes,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Log {
+    /// The number of cases.
+    pub fn case_count(&self) -> usize {
+        self.case_ends.len()
+    }
+
+    /// The number of events in all cases.
+    pub fn event_count(&self) -> usize {
+        self.events.len()
+    }
+
+    /// The distinct names of events, sorted.
+    pub fn event_types(&self) -> impl Iterator<Item = &str> {
+        self.alphabet.iter()
+    }
+
+    /// What the log calls `case`. Cases without names are numbered from 1.
+    pub fn case_name(&self, case: usize) -> &str {
+        self.case_names.get(case)
+    }
+
+    /// The events of `case`.
+    pub fn case_events(&self, case: usize) -> Range<usize> {
+        case.checked_sub(1).map_or(0, |before| self.case_ends[before] as usize)..self.case_ends[case] as usize
+    }
+
+    /// The events of each case in turn.
+    pub fn cases(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        (0..self.case_count()).map(|case| self.case_events(case))
+    }
+
+    /// Every event with its case, as `(case, event)`.
+    pub fn cases_and_events(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.cases().enumerate().flat_map(|(case, events)| events.map(move |event| (case, event)))
+    }
+
+    /// The label of `case`, in a labelled log.
+    pub fn label(&self, case: usize) -> Option<&str> {
+        (case < self.labels.len()).then(|| self.labels.get(case))
+    }
+
+    /// The type of `event`.
+    pub fn event_name(&self, event: usize) -> &str {
+        self.alphabet.get(self.events[event] as usize)
+    }
+
+    /// What the log's times count and in which unit, if it has times.
+    pub fn clock(&self) -> Option<(Clock, Unit)> {
+        self.times.as_ref().map(|times| (times.clock, times.unit))
+    }
+
+    /// When `event` happened, as an ISO 8601 time or a number. None if the log has only delays, or no time.
+    pub fn time(&self, event: usize) -> Option<String> {
+        self.times.as_ref().filter(|times| times.clock != Clock::Delay).map(|times| times.text(event))
+    }
+
+    /// The ticks from the previous event of `case` to `event`. With times, the first event has no delay.
+    #[inline]
+    pub fn delay(&self, case: usize, event: usize) -> Option<i64> {
+        let times = self.times.as_ref()?;
+        match times.clock {
+            Clock::Delay => Some(times.ticks[event]).filter(|&ticks| ticks != NO_DELAY),
+            _ if event == self.case_events(case).start => None,
+            _ => Some(times.ticks[event].saturating_sub(times.ticks[event - 1])),
+        }
+    }
+
+    /// Every event's delay, or `NO_DELAY`. Empty without time.
+    pub(crate) fn delays(&self) -> Vec<i64> {
+        let Some(times) = &self.times else { return Vec::new() };
+        if times.clock == Clock::Delay {
+            return times.ticks.clone();
+        }
+        self.cases_and_events().map(|(case, event)| self.delay(case, event).unwrap_or(NO_DELAY)).collect()
+    }
+
+    /// [`Log::delay`] as an exact number of seconds, or of the log's own unit.
+    pub fn delay_text(&self, case: usize, event: usize) -> Option<String> {
+        Some(self.times.as_ref()?.unit.number(self.delay(case, event)?))
+    }
+
+    /// The file that `event` came from and its line there, from 1. None in a log that was not read from files.
+    pub fn origin(&self, event: usize) -> Option<(&Source, u32)> {
+        let line = *self.lines.get(event)?;
+        let source = self.sources[..self.sources.partition_point(|source| source.lines_before < line)].last()?;
+        Some((source, line - source.lines_before))
+    }
+
+    /// Where to find `event`, in words: "line 7", with the file if there are several.
+    pub(crate) fn place(&self, event: usize) -> Option<String> {
+        self.origin(event).map(|(source, line)| match self.sources.len() {
+            1 => format!("line {line}"),
+            // Reasons end up in pages that get passed around, so folders are left out.
+            _ => format!("{}, line {line}", file_name(&source.name)),
+        })
+    }
+
+    /// The names of the other fields that events have.
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.attributes.names().iter()
+    }
+
+    /// The other fields of `event`: the index of each among [`Log::attribute_names`], and its value.
+    pub fn attributes(&self, event: usize) -> impl Iterator<Item = (usize, &str)> {
+        self.attributes.of(self.records.get(event).map_or(event, |&record| record as usize))
+    }
+
+    /// The files that the log was read from.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// What was inferred or noticed while reading.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}

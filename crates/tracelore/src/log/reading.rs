@@ -1,0 +1,71 @@
+//! The record of how a log was read.
+
+use serde::{Deserialize, Serialize};
+
+use crate::words::named_enum;
+
+named_enum! {
+    /// A layout of log files.
+    pub enum Format {
+        /// A table with a header, separated by commas, semicolons or bars.
+        Csv = "csv",
+        /// A table with a header, separated by tabs.
+        Tsv = "tsv",
+        /// One JSON object on each line.
+        JsonLines = "jsonl",
+        /// The XML format of process mining.
+        Xes = "xes",
+        /// Biological sequences, each letter an event.
+        Fasta = "fasta",
+        /// RTI+ strings: a length, then pairs of symbol and delay.
+        Rti = "rti",
+        /// PAutomaC strings: a length, then symbols.
+        Pautomac = "pautomac",
+        /// Abbadingo strings: a label, a length, then symbols.
+        Abbadingo = "abbadingo",
+        /// Abbadingo strings of `symbol:delay`.
+        TimedAbbadingo = "timed-abbadingo",
+        /// One case on each line, with no header.
+        Plain = "plain",
+    }
+}
+
+impl Format {
+    /// Whether events have named fields, from which the case, event and time are chosen.
+    pub fn has_columns(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::JsonLines | Self::Xes)
+    }
+}
+
+/// The fields that have a role in a log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Columns {
+    /// Names the case.
+    pub case: Option<String>,
+    /// Name the event, joined with `+` if there are several.
+    pub event: Vec<String>,
+    /// Gives the time of the event.
+    pub time: Option<String>,
+    /// Gives the time since the previous event.
+    pub delay: Option<String>,
+}
+
+/// How one file was read. A model keeps this, to read later logs in the same way.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reading {
+    /// The file's layout.
+    pub format: Format,
+    /// The fields used, if the format has any.
+    pub columns: Columns,
+}
+
+/// One of the files that a log came from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The name that it was given by.
+    pub name: String,
+    /// How it was read.
+    pub reading: Reading,
+    /// The number of lines in the files before it.
+    pub(crate) lines_before: u32,
+}

@@ -1,0 +1,67 @@
+//! When a log's events happened.
+
+use jiff::tz::Offset;
+use jiff::{SignedDuration, civil};
+
+use super::decimal::power_of_ten;
+use super::unit::Unit;
+
+/// Stands for the delay of an event that has none, which is not a delay of zero.
+pub(crate) const NO_DELAY: i64 = -1;
+/// Stands for the offset of a time that was written without one.
+pub(crate) const NO_OFFSET: i16 = i16::MIN;
+pub(crate) const EPOCH: civil::DateTime = civil::DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+/// What a log's ticks count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clock {
+    /// Time since 1970 began.
+    Calendar,
+    /// Time since some moment that the log does not name.
+    Number,
+    /// Time since the previous event of the case.
+    Delay,
+}
+
+/// A number of ticks for each event.
+#[derive(Clone, Debug)]
+pub(crate) struct Times {
+    pub clock: Clock,
+    pub unit: Unit,
+    pub ticks: Vec<i64>,
+    /// Each calendar time's offset from UTC in minutes, so that it is shown as it was written. May be empty.
+    pub offsets: Vec<i16>,
+}
+
+impl Times {
+    /// The time of a calendar or number clock's `event`, in a form that reads back the same.
+    pub fn text(&self, event: usize) -> String {
+        let ticks = self.ticks[event];
+        if self.clock != Clock::Calendar {
+            return self.unit.number(ticks);
+        }
+        let one = power_of_ten(self.unit.decimals);
+        let nanoseconds = ticks.rem_euclid(one) * power_of_ten(9 - self.unit.decimals);
+        let offset =
+            self.offsets.get(event).filter(|&&minutes| minutes != NO_OFFSET).map(|&minutes| i64::from(minutes));
+        let since_epoch = SignedDuration::new(ticks.div_euclid(one) + 60 * offset.unwrap_or(0), nanoseconds as i32);
+        let local = EPOCH.saturating_add(since_epoch);
+        match offset {
+            None => local.to_string(),
+            Some(0) => format!("{local}Z"),
+            Some(minutes) => {
+                format!(
+                    "{local}{}{:02}:{:02}",
+                    if minutes < 0 { '-' } else { '+' },
+                    minutes.abs() / 60,
+                    minutes.abs() % 60
+                )
+            }
+        }
+    }
+}
+
+/// An offset in the form that [`Times`] keeps.
+pub(crate) fn offset_minutes(offset: Option<Offset>) -> i16 {
+    offset.map_or(NO_OFFSET, |offset| (offset.seconds() / 60) as i16)
+}

@@ -1,0 +1,104 @@
+//! The length of a tick, and lengths of time as people say them.
+
+use serde::{Deserialize, Serialize};
+
+use super::decimal::{Decimal, power_of_ten};
+
+const MINUTE: i64 = 60;
+const HOUR: i64 = 60 * MINUTE;
+pub(crate) const DAY: i64 = 24 * HOUR;
+
+/// What one tick of a log's time stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unit {
+    /// A tick is 10^-`decimals` of the log's own unit.
+    pub decimals: u8,
+    /// Whether that unit is known to be the second. Plain numbers could be anything.
+    pub seconds: bool,
+}
+
+impl Unit {
+    /// `ticks` as an exact decimal number of seconds, or of the log's own unit.
+    pub fn number(self, ticks: i64) -> String {
+        Decimal::new(ticks, self.decimals).to_string()
+    }
+
+    /// `ticks` in words such as "2 min 40 s". Parts below the two largest are cut off.
+    pub fn phrase(self, ticks: i64) -> String {
+        let whole = ticks / power_of_ten(self.decimals);
+        let pair = |large: i64, large_name: &str, small: i64, small_name: &str| match whole % large / small {
+            0 => format!("{} {large_name}", whole / large),
+            rest => format!("{} {large_name} {rest} {small_name}", whole / large),
+        };
+        match whole {
+            _ if !self.seconds => self.number(ticks),
+            DAY.. => pair(DAY, "d", HOUR, "h"),
+            HOUR.. => pair(HOUR, "h", MINUTE, "min"),
+            MINUTE.. => pair(MINUTE, "min", 1, "s"),
+            0 if ticks > 0 => format!("{} ms", self.number(ticks * 1000)),
+            _ => format!("{} s", self.number(ticks)),
+        }
+    }
+
+    /// The roundest number of ticks from `low` to `high`, and of those the nearest to the middle.
+    pub(crate) fn roundest(self, low: i64, high: i64) -> i64 {
+        const CLOCK_STEPS: [i64; 15] = [
+            100 * DAY,
+            30 * DAY,
+            10 * DAY,
+            5 * DAY,
+            DAY,
+            12 * HOUR,
+            6 * HOUR,
+            HOUR,
+            30 * MINUTE,
+            10 * MINUTE,
+            5 * MINUTE,
+            MINUTE,
+            30,
+            10,
+            5,
+        ];
+        let one = power_of_ten(self.decimals);
+        let clock = CLOCK_STEPS.iter().filter(|_| self.seconds).map(|step| step * one);
+        let tens = (0..=if self.seconds { self.decimals } else { 18 }).rev().map(power_of_ten);
+        let middle = low.midpoint(high);
+        (clock.chain(tens.flat_map(|ten| [ten, ten / 2])).filter(|&step| step > 0))
+            .find_map(|step| {
+                let below = middle - middle % step;
+                let inside = [below, below.saturating_add(step)].into_iter().filter(|at| (low..=high).contains(at));
+                inside.min_by_key(|at| at.abs_diff(middle))
+            })
+            .unwrap_or(middle)
+    }
+
+    /// A delay of `ticks` in this unit as a clock with the ticks of `other` would have shown it.
+    #[inline]
+    pub(crate) fn convert(self, ticks: i64, other: Self) -> i64 {
+        match other.decimals.checked_sub(self.decimals) {
+            Some(finer) => ticks.saturating_mul(power_of_ten(finer)),
+            None => ticks / power_of_ten(self.decimals - other.decimals),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MILLISECOND: Unit = Unit { decimals: 3, seconds: true };
+
+    #[test]
+    fn delays_are_said_in_peoples_units() {
+        let said = [0, 250, 2_500, 120_000, 160_000, 5_400_000, 90_000_000].map(|ticks| MILLISECOND.phrase(ticks));
+        assert_eq!(said, ["0 s", "250 ms", "2.5 s", "2 min", "2 min 40 s", "1 h 30 min", "1 d 1 h"]);
+        assert_eq!(Unit { decimals: 1, seconds: false }.phrase(1605), "160.5");
+    }
+
+    #[test]
+    fn round_numbers_follow_the_clock() {
+        assert_eq!(MILLISECOND.roundest(97_000, 131_000), 120_000);
+        assert_eq!(MILLISECOND.roundest(1_234, 1_234), 1_234);
+        assert_eq!(Unit { decimals: 0, seconds: false }.roundest(97, 131), 100);
+    }
+}

@@ -1,0 +1,93 @@
+//! What followed in one state: the counts that the likelihood-ratio test compares.
+
+use crate::models::automaton::frontier::Summary;
+use crate::models::automaton::tape::{Tape, Token};
+use crate::models::encoding::Symbol;
+use crate::stats::GTest;
+
+#[derive(Clone, Debug)]
+pub(super) struct Tally {
+    pub outcomes: Vec<u32>,
+    /// The outcomes that have been counted, so that a large alphabet costs nothing where few of it occur.
+    pub seen: Vec<Symbol>,
+    /// Delays by bin, then the events with no delay.
+    pub bins: Vec<u32>,
+    pub total: u32,
+}
+
+impl Tally {
+    pub fn new(tape: &Tape) -> Self {
+        Self {
+            outcomes: vec![0; tape.shape.outcomes()],
+            seen: Vec::new(),
+            bins: vec![0; tape.shape.bins + 1],
+            total: 0,
+        }
+    }
+
+    /// Forgets all counts, and counts the tokens at `positions`.
+    pub fn recount(&mut self, tape: &Tape, positions: impl IntoIterator<Item = u32>) {
+        self.seen.drain(..).for_each(|symbol| self.outcomes[usize::from(symbol)] = 0);
+        self.bins.fill(0);
+        self.total = 0;
+        positions.into_iter().for_each(|position| self.add(tape, tape.at(position)));
+    }
+
+    pub fn delays(&self) -> &[u32] {
+        &self.bins[..self.bins.len() - 1]
+    }
+
+    /// Tests whether `other` has the same distributions of symbols and of delays.
+    pub fn compare(&self, other: &Self) -> GTest {
+        let only_other = other.seen.iter().filter(|&&symbol| self.outcomes[usize::from(symbol)] == 0);
+        self.test(other, self.seen.iter().chain(only_other), |own, other| (own, other))
+    }
+
+    /// Tests whether `part`, which is some of these counts, is distributed as the rest are.
+    pub fn compare_part(&self, part: &Self) -> GTest {
+        self.test(part, self.seen.iter(), |whole, part| (whole - part, part))
+    }
+
+    #[inline]
+    fn test<'a>(
+        &self,
+        other: &Self,
+        symbols: impl Iterator<Item = &'a Symbol>,
+        sides: impl Fn(u32, u32) -> (u32, u32),
+    ) -> GTest {
+        let mut test = GTest::of(
+            symbols.map(|&symbol| sides(self.outcomes[usize::from(symbol)], other.outcomes[usize::from(symbol)])),
+        );
+        test += GTest::of(self.delays().iter().zip(other.delays()).map(|(&own, &other)| sides(own, other)));
+        test
+    }
+
+    /// How well these counts, smoothed, would have predicted those of `other`.
+    pub fn predicts(&self, other: &Self) -> f64 {
+        let ln_share = |count: u32, total: u32, kinds: usize| {
+            ((f64::from(count) + 1.0 / kinds as f64) / (f64::from(total) + 1.0)).ln()
+        };
+        let delays = self.total - self.bins[self.bins.len() - 1];
+        let outcomes = other.seen.iter().map(|&symbol| usize::from(symbol));
+        let outcomes = outcomes
+            .map(|at| f64::from(other.outcomes[at]) * ln_share(self.outcomes[at], self.total, self.outcomes.len()));
+        let bins = self.delays().iter().zip(other.delays()).filter(|(_, other)| **other > 0);
+        outcomes.chain(bins.map(|(&own, &other)| f64::from(other) * ln_share(own, delays, self.bins.len()))).sum()
+    }
+}
+
+impl Summary for Tally {
+    #[inline]
+    fn add(&mut self, tape: &Tape, token: Token) {
+        if token.symbol == tape.shape.unseen() {
+            return;
+        }
+        let count = &mut self.outcomes[usize::from(token.symbol)];
+        if *count == 0 {
+            self.seen.push(token.symbol);
+        }
+        *count += 1;
+        self.bins[tape.cells.bin(token.cell)] += 1;
+        self.total += 1;
+    }
+}

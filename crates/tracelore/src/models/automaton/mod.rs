@@ -1,0 +1,84 @@
+//! Probabilistic deterministic real-time automata. Without time they are probabilistic DFAs.
+//!
+//! A learner reads a [`tape`] and returns a bare structure. That is then counted on all cases and smoothed.
+
+mod count;
+mod frontier;
+mod greedy;
+mod model;
+mod prior;
+mod routes;
+mod states;
+mod tape;
+mod views;
+
+pub(crate) use model::{Automaton, SavedAutomaton};
+
+use super::cases::Cases;
+use crate::words::named_enum;
+use crate::{Error, Progress, Result};
+use tape::{Cells, Tape};
+
+named_enum! {
+    /// A way of finding an automaton's structure.
+    #[derive(Default)]
+    pub enum Method {
+        /// RTI+ with its tests corrected for their number, and with endings.
+        #[default]
+        Greedy = "greedy",
+        /// RTI+ as the paper defines it: no endings, and a probability for each delay, not each bin.
+        RtiPlus = "rti-plus",
+    }
+}
+
+/// How to learn an automaton.
+#[derive(Clone, Debug)]
+pub struct AutomatonOptions {
+    /// The learner.
+    pub method: Method,
+    /// The level of the likelihood-ratio tests.
+    pub significance: f64,
+    /// The most states that the result may have.
+    pub max_states: Option<usize>,
+}
+
+impl Default for AutomatonOptions {
+    fn default() -> Self {
+        Self { method: Method::default(), significance: 0.05, max_states: None }
+    }
+}
+
+pub(crate) fn learn(
+    cases: &Cases,
+    options: &AutomatonOptions,
+    _seed: u64,
+    progress: &dyn Progress,
+) -> Result<Automaton> {
+    if !(options.significance > 0.0 && options.significance < 1.0) {
+        return Err(Error::Usage("the significance must lie between 0 and 1".to_owned()));
+    }
+    if options.max_states == Some(0) {
+        return Err(Error::Usage("an automaton needs one state at least".to_owned()));
+    }
+    let cases = anchored(cases);
+    let cells = Cells::fit(&cases);
+    let tape = Tape::new(&cases, &cells);
+    let rules = greedy::Rules {
+        significance: options.significance,
+        corrected: options.method != Method::RtiPlus,
+        max_states: options.max_states.unwrap_or(usize::MAX),
+    };
+    progress.begin("Learning the automaton", Some(tape.tokens.len() as u64));
+    let structure = greedy::learn(&tape, rules, progress)?;
+    Ok(Automaton::fit(count::count(&structure, &cells, &cases), options.method, cases.encoding))
+}
+
+/// A structure is learned from the cases whose start was seen. Where those are too few, all count as seen.
+fn anchored<'a>(cases: &Cases<'a>) -> Cases<'a> {
+    let mut cases = cases.clone();
+    let open: usize = cases.spans.iter().filter(|span| span.edges.open_start).map(|span| span.len()).sum();
+    if 2 * open > cases.event_count() {
+        cases.spans.to_mut().iter_mut().for_each(|span| span.edges.open_start = false);
+    }
+    cases
+}

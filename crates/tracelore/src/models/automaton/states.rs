@@ -1,0 +1,107 @@
+//! The states of a fitted automaton, with the counts that its probabilities come from.
+
+use serde::{Deserialize, Serialize};
+
+use super::routes::StateId;
+use crate::log::times::NO_DELAY;
+use crate::models::encoding::{Shape, Symbol};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    /// The number of cases that ended here.
+    pub ends: u32,
+    /// Whether each event has its own distribution of delays, or all share the state's.
+    pub delays_by_event: bool,
+    /// What happened here, in order of symbol.
+    pub moves: Vec<Move>,
+}
+
+/// One event in one state.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Move {
+    pub event: Symbol,
+    /// Its delays by bin.
+    pub delays: Vec<u32>,
+    /// In order of delay. The last has no upper end.
+    pub transitions: Vec<Transition>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Transition {
+    /// The least delay that fires it. -1 takes in events that have no delay.
+    pub min_delay: i64,
+    pub to: StateId,
+    pub count: u32,
+}
+
+impl State {
+    pub fn visits(&self) -> f64 {
+        self.moves.iter().map(|found| f64::from(found.count())).sum::<f64>() + f64::from(self.ends)
+    }
+
+    /// The delays of all its events, by bin.
+    pub fn delays(&self, bins: usize) -> Vec<u32> {
+        (0..bins).map(|bin| self.moves.iter().fold(0, |sum, found| found.delays[bin].saturating_add(sum))).collect()
+    }
+
+    #[inline]
+    pub fn find(&self, symbol: Symbol) -> Option<usize> {
+        self.moves.binary_search_by_key(&symbol, |found| found.event).ok()
+    }
+
+    /// Each outcome with its count and its delays by bin.
+    pub fn tallies(&self, shape: Shape) -> impl Iterator<Item = (Symbol, u32, &[u32])> + Clone {
+        let moves = self.moves.iter().map(|found| (found.event, found.count(), &found.delays[..]));
+        moves.chain((self.ends > 0).then_some((shape.end(), self.ends, &[][..])))
+    }
+
+    pub fn is_sound(&self, shape: Shape, states: usize) -> bool {
+        let is_sound = |found: &Move| {
+            found.event < shape.unseen()
+                && found.delays.len() == shape.bins
+                && found.transitions.first().is_some_and(|first| (NO_DELAY..=0).contains(&first.min_delay))
+                && found.transitions.is_sorted_by(|one, next| one.min_delay < next.min_delay)
+                && found.transitions.iter().all(|transition| (transition.to as usize) < states && transition.count > 0)
+        };
+        self.moves.is_sorted_by(|one, next| one.event < next.event)
+            && self.moves.iter().all(is_sound)
+            && (shape.has_endings || self.ends == 0)
+    }
+}
+
+impl Move {
+    pub fn count(&self) -> u32 {
+        self.transitions.iter().fold(0, |sum, transition| transition.count.saturating_add(sum))
+    }
+
+    /// The state that `delay` leads to. If no event here ever lacked a delay, one that does goes the commonest way.
+    #[inline]
+    pub fn target(&self, delay: i64) -> StateId {
+        let fired = self.transitions.iter().rfind(|transition| transition.min_delay <= delay);
+        fired
+            .or_else(|| self.transitions.iter().max_by_key(|transition| transition.count))
+            .map_or(0, |transition| transition.to)
+    }
+
+    /// Each transition with the greatest delay that fires it, if there is one.
+    pub fn bounded(&self) -> impl Iterator<Item = (&Transition, Option<i64>)> {
+        let next = |index: usize| self.transitions.get(index + 1).map(|next| next.min_delay - 1);
+        self.transitions.iter().enumerate().map(move |(index, transition)| (transition, next(index)))
+    }
+}
+
+/// For each symbol, the state that it most often leads to. A case that has left the automaton comes back in there.
+pub(super) fn usual_targets(states: &[State], shape: Shape) -> Vec<Option<StateId>> {
+    let mut arrivals: Vec<(Symbol, StateId, u32)> = (states.iter().flat_map(|state| &state.moves))
+        .flat_map(|found| found.transitions.iter().map(|transition| (found.event, transition.to, transition.count)))
+        .collect();
+    arrivals.sort_unstable();
+    let mut best = vec![(0, None); shape.outcomes()];
+    for same in arrivals.chunk_by(|one, next| (one.0, one.1) == (next.0, next.1)) {
+        let (total, best) = (same.iter().map(|arrival| u64::from(arrival.2)).sum(), &mut best[usize::from(same[0].0)]);
+        if total > best.0 {
+            *best = (total, Some(same[0].1));
+        }
+    }
+    best.into_iter().map(|(_, state)| state).collect()
+}

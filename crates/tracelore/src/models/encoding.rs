@@ -1,0 +1,192 @@
+//! A model's view of logs: its alphabet, its bins, and whether it models endings.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::cases::{Cases, Encoded, NO_BIN, Span};
+use super::options::{Endings, LearnOptions};
+use super::timing::Timing;
+use crate::log::label::verdict;
+use crate::log::times::NO_DELAY;
+use crate::log::{Edges, Log, Reading};
+use crate::stats::thinned;
+use crate::words::{count, thousands};
+use crate::{Error, Progress, Result};
+
+/// An index into an [`Encoding`]'s events, or one of the few after them that [`Shape`] names.
+pub(crate) type Symbol = u16;
+
+const MAX_EVENT_TYPES: usize = 65_000;
+/// Bins are fitted to about this many delays.
+const SAMPLED_DELAYS: usize = 50_000;
+
+/// The sizes of a model's distributions.
+///
+/// What comes next is one of `outcomes()`: a known event, any unseen event, or the end of the case.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    /// The number of known event types.
+    pub symbols: usize,
+    /// The number of bins for delays, which is zero without time.
+    pub bins: usize,
+    /// Whether the end has any probability.
+    pub has_endings: bool,
+}
+
+impl Shape {
+    pub fn unseen(self) -> Symbol {
+        self.symbols as Symbol
+    }
+
+    pub fn end(self) -> Symbol {
+        self.unseen() + 1
+    }
+
+    pub fn outcomes(self) -> usize {
+        self.symbols + 2
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Encoding {
+    /// The known event types, sorted.
+    pub events: Vec<String>,
+    pub timing: Option<Timing>,
+    pub endings: Endings,
+    /// The mean number of events in a case, for samples from a model without endings.
+    pub mean_length: f64,
+    pub reading: Option<Reading>,
+}
+
+/// A log made ready for learning.
+pub(crate) struct Training {
+    pub encoding: Encoding,
+    pub encoded: Encoded,
+}
+
+impl Training {
+    /// Fits an encoding to the cases of `log`, or to its positive cases if it is labelled.
+    pub fn new(log: &Log, options: &LearnOptions, progress: &dyn Progress) -> Result<Self> {
+        let is_positive = |case: &usize| log.label(*case).and_then(verdict) == Some(true);
+        let mut chosen: Vec<usize> = (0..log.case_count()).filter(is_positive).collect();
+        if chosen.is_empty() {
+            chosen.extend(0..log.case_count());
+            if log.label(0).is_some() {
+                progress.remark("No case is labelled positive, so all are learned from.");
+            }
+        } else if chosen.len() < log.case_count() {
+            let (positive, all) = (count(chosen.len(), "positive case"), thousands(log.case_count()));
+            progress.remark(&format!("The log is labelled, so only its {positive} of {all} are learned from."));
+        }
+        Self::of_cases(log, &chosen, options)
+    }
+
+    /// Fits an encoding to the `chosen` cases of `log`.
+    pub fn of_cases(log: &Log, chosen: &[usize], options: &LearnOptions) -> Result<Self> {
+        let events = || chosen.iter().flat_map(|&case| log.case_events(case));
+        let mut used = vec![false; log.alphabet.len()];
+        events().for_each(|event| used[log.events[event] as usize] = true);
+        let names: Vec<String> =
+            log.event_types().zip(used).filter(|(_, used)| *used).map(|(name, _)| name.to_owned()).collect();
+        if names.is_empty() {
+            return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
+        }
+        if names.len() > MAX_EVENT_TYPES {
+            let (found, limit) = (thousands(names.len()), thousands(MAX_EVENT_TYPES));
+            return Err(Error::Unsuitable(format!(
+                "the log has {found} event types and the limit is {limit}; choose a column with fewer values with --event"
+            )));
+        }
+        let (delays, event_count) = (log.delays(), events().count());
+        let timing = log.clock().and_then(|(_, unit)| {
+            let longest = events().map(|event| delays[event]).max().filter(|&longest| longest != NO_DELAY)?;
+            let sample = events().filter(thinned(event_count, SAMPLED_DELAYS)).map(|event| delays[event]);
+            let mut sorted: Vec<i64> = sample.filter(|&delay| delay != NO_DELAY).chain([longest]).collect();
+            sorted.sort_unstable();
+            let first_delays =
+                chosen.iter().any(|&case| log.case_events(case).take(1).any(|first| delays[first] != NO_DELAY));
+            Some(Timing::fit(unit, &sorted, &options.bins, first_delays))
+        });
+        let mut encoding = Encoding {
+            events: names,
+            timing,
+            endings: options.endings,
+            mean_length: event_count as f64 / chosen.len() as f64,
+            reading: log.sources().first().map(|source| source.reading.clone()),
+        };
+        let mut encoded = encoding.encode_with(log, delays);
+        if chosen.len() < log.case_count() {
+            encoded.spans = chosen.iter().map(|&case| encoded.spans[case]).collect();
+        }
+        if encoded.spans.iter().all(|span| span.edges.open_end) {
+            encoding.endings = Endings::None;
+        }
+        Ok(Self { encoding, encoded })
+    }
+
+    pub fn cases(&self) -> Cases<'_> {
+        Cases::all(&self.encoding, &self.encoded)
+    }
+}
+
+impl Encoding {
+    pub fn shape(&self) -> Shape {
+        let bins = self.timing.as_ref().map_or(0, |timing| timing.bins.len());
+        Shape { symbols: self.events.len(), bins, has_endings: self.endings != Endings::None }
+    }
+
+    /// What to call an outcome.
+    pub fn name(&self, symbol: Symbol) -> &str {
+        let other = if symbol == self.shape().unseen() { "(unseen event)" } else { "(end)" };
+        self.events.get(usize::from(symbol)).map_or(other, String::as_str)
+    }
+
+    /// Puts `log` in this encoding's terms, and remarks on whatever in it the model cannot use.
+    pub fn encode(&self, log: &Log, progress: &dyn Progress) -> Encoded {
+        let encoded = self.encode_with(log, if self.timing.is_some() { log.delays() } else { Vec::new() });
+        let unseen = encoded.symbols.iter().filter(|&&symbol| symbol == self.shape().unseen()).count();
+        if unseen > 0 {
+            let (unseen, all) = (thousands(unseen), count(log.event_count(), "event"));
+            progress.remark(&format!("The model has never seen the type of {unseen} of the {all}."));
+        }
+        if self.timing.is_some() && log.clock().is_none() {
+            progress.remark("The model has delays but this log has no times, so only the order of events counts.");
+        }
+        encoded
+    }
+
+    fn encode_with(&self, log: &Log, mut delays: Vec<i64>) -> Encoded {
+        const CHUNK: usize = 1 << 16;
+        let symbol =
+            |name: &str| self.events.binary_search_by(|known| known.as_str().cmp(name)).unwrap_or(self.events.len());
+        let symbols: Vec<Symbol> = log.event_types().map(|name| symbol(name) as Symbol).collect();
+        let symbols = log.events.par_iter().with_min_len(CHUNK).map(|&event| symbols[event as usize]).collect();
+        let bins = match self.timing.as_ref().zip(log.clock()) {
+            Some((timing, (_, unit))) => (delays.par_iter_mut().with_min_len(CHUNK))
+                .map(|delay| {
+                    if *delay == NO_DELAY {
+                        return NO_BIN;
+                    }
+                    if unit.decimals != timing.unit.decimals {
+                        *delay = unit.convert(*delay, timing.unit);
+                    }
+                    timing.bins.index(*delay) as u8
+                })
+                .collect(),
+            None => Vec::new(),
+        };
+        let edges = if self.endings == Endings::Auto { log.edges() } else { Vec::new() };
+        let unjudged = Edges { open_start: false, open_end: self.endings == Endings::None };
+        let spans = (log.cases().enumerate())
+            .map(|(case, events)| Span::new(events, edges.get(case).copied().unwrap_or(unjudged)))
+            .collect();
+        Encoded { symbols, delays, bins, spans }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        (1..=MAX_EVENT_TYPES).contains(&self.events.len())
+            && self.events.is_sorted_by(|before, after| before < after)
+            && self.timing.as_ref().is_none_or(Timing::is_sound)
+            && (0.0..=f64::from(u32::MAX)).contains(&self.mean_length)
+    }
+}

@@ -1,0 +1,88 @@
+//! The model file: JSON that names its format and version. It holds counts, from which probabilities are remade.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::automaton::{Automaton, SavedAutomaton};
+use super::encoding::Encoding;
+use super::markov::{Chain, SavedChain};
+use super::model::{Fitted, Model};
+use crate::{Error, Result, input, write_file};
+
+const FORMAT: &str = "tracelore-model";
+const VERSION: u64 = 1;
+
+/// The part that every version has.
+#[derive(Deserialize)]
+struct Preamble {
+    format: String,
+    version: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    format: String,
+    version: u64,
+    encoding: Encoding,
+    model: Saved,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Saved {
+    Automaton(SavedAutomaton),
+    Markov(SavedChain),
+}
+
+impl Model {
+    /// Writes the model to `path`, which is left as it was if that fails.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_file(path, |out| self.write_json(out))
+    }
+
+    /// Writes the text of a model file.
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let model = match &self.fitted {
+            Fitted::Automaton(automaton) => Saved::Automaton(automaton.saved.clone()),
+            Fitted::Markov(chain) => Saved::Markov(chain.save()),
+        };
+        let contents = Contents { format: FORMAT.to_owned(), version: VERSION, encoding: self.encoding.clone(), model };
+        serde_json::to_writer(&mut *out, &contents)?;
+        writeln!(out)
+    }
+
+    /// Reads a model file, which may be compressed with gzip. `-` is standard input.
+    pub fn load(path: &Path) -> Result<Self> {
+        let (name, json) = input::read_all(path)?;
+        Self::from_json(&name, &json)
+    }
+
+    /// Reads the text of a model file. `name` appears in messages.
+    pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
+        let refuse = |problem: String| Error::Model { file: name.to_owned(), problem };
+        let damaged = |reason: &dyn std::fmt::Display| {
+            refuse(format!("the model file is damaged ({reason}); restore it, or learn it again"))
+        };
+        match serde_json::from_slice::<Preamble>(json) {
+            Ok(Preamble { format, version }) if format == FORMAT && version > VERSION => {
+                return Err(refuse(format!(
+                    "the model file has version {version}, and this release reads up to {VERSION}; use a newer Tracelore"
+                )));
+            }
+            _ if memchr::memmem::find(json, FORMAT.as_bytes()).is_none() => {
+                return Err(refuse("this is not a Tracelore model; `tracelore learn` makes one".to_owned()));
+            }
+            _ => {}
+        }
+        let Contents { format, version, encoding, model } =
+            serde_json::from_slice(json).map_err(|error| damaged(&error))?;
+        let fitted = match model {
+            _ if format != FORMAT || version != VERSION || !encoding.is_sound() => None,
+            Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton),
+            Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov),
+        };
+        Ok(Self { fitted: fitted.ok_or_else(|| damaged(&"its parts do not fit together"))?, encoding })
+    }
+}

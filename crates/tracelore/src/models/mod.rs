@@ -1,0 +1,27 @@
+//! Generative models of cases, behind one interface: [`Model`].
+//!
+//! A log is first put in a model's terms, the same for every kind: an alphabet, bins for delays, and which cases are
+//! open at an end. Each kind then has its options, its learner and its fitted form in a folder of its own.
+
+mod automaton;
+mod background;
+mod cases;
+mod encoding;
+mod file;
+mod graph;
+mod markov;
+mod model;
+mod options;
+mod process;
+mod run;
+mod sample;
+mod timing;
+
+pub use automaton::{AutomatonOptions, Method};
+pub use graph::{Edge, Graph, Node};
+pub use markov::MarkovOptions;
+pub use model::{Learner, Model};
+pub use options::{BinChoice, Endings, LearnOptions};
+pub use process::Terms;
+pub use run::{Prediction, Run};
+pub use sample::SampleOptions;

@@ -1,0 +1,94 @@
+//! A fitted model of any kind, and the one interface to them all.
+
+use super::automaton::{self, Automaton, AutomatonOptions, Method};
+use super::cases::Cases;
+use super::encoding::{Encoding, Training};
+use super::graph::Graph;
+use super::markov::{self, Chain, MarkovOptions};
+use super::options::{Endings, LearnOptions};
+use super::process::Process;
+use crate::formats::ReadOptions;
+use crate::log::Log;
+use crate::{Error, Progress, Result, Table};
+
+/// A kind of model, with the options that are its own.
+#[derive(Clone, Debug)]
+pub enum Learner {
+    /// A timed automaton.
+    Automaton(AutomatonOptions),
+    /// A Markov chain.
+    Markov(MarkovOptions),
+}
+
+impl Learner {
+    pub(crate) fn fit(&self, cases: &Cases, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
+        Ok(match self {
+            Self::Automaton(options) => Fitted::Automaton(automaton::learn(cases, options, seed, progress)?),
+            Self::Markov(options) => Fitted::Markov(markov::learn(cases, options, seed, progress)?),
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Fitted {
+    Automaton(Automaton),
+    Markov(Chain),
+}
+
+/// Evaluates `$body` with `$process` bound to the [`Process`] in a [`Fitted`], compiled apart for each kind.
+macro_rules! with_process {
+    ($fitted:expr, $process:ident => $body:expr) => {
+        match $fitted {
+            $crate::models::model::Fitted::Automaton($process) => $body,
+            $crate::models::model::Fitted::Markov($process) => $body,
+        }
+    };
+}
+pub(crate) use with_process;
+
+/// A generative model of cases: which event comes next, after what delay, and when the case ends.
+///
+/// It prints as its kind and size.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) encoding: Encoding,
+    pub(crate) fitted: Fitted,
+}
+
+impl Model {
+    /// Learns from the cases of `log`, or from its positive cases if it is labelled.
+    pub fn learn(log: &Log, learner: &Learner, options: &LearnOptions, progress: &dyn Progress) -> Result<Self> {
+        let is_paper = matches!(learner, Learner::Automaton(AutomatonOptions { method: Method::RtiPlus, .. }));
+        if is_paper && options.endings == Endings::All {
+            return Err(Error::Usage("rti-plus has no endings; drop --endings, or choose another method".to_owned()));
+        }
+        let endings = if is_paper { Endings::None } else { options.endings };
+        let mut training = Training::new(log, &LearnOptions { endings, ..options.clone() }, progress)?;
+        if let Some(timing) = training.encoding.timing.as_mut().filter(|_| is_paper) {
+            timing.flatten();
+        }
+        let fitted = learner.fit(&training.cases(), options.seed, progress)?;
+        Ok(Self { encoding: training.encoding, fitted })
+    }
+
+    /// `options`, set to read a log in the way that this model's own was read.
+    pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
+        ReadOptions { like: self.encoding.reading.clone(), ..options }
+    }
+
+    /// The states and transitions, to draw.
+    pub fn graph(&self) -> Graph {
+        with_process!(&self.fitted, process => process.graph(&self.encoding))
+    }
+
+    /// The transitions, a row for each.
+    pub fn table(&self) -> Table<'_> {
+        with_process!(&self.fitted, process => process.table(&self.encoding))
+    }
+}
+
+impl std::fmt::Display for Model {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&with_process!(&self.fitted, process => process.describe()))
+    }
+}

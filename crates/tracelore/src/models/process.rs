@@ -1,0 +1,100 @@
+//! The questions that every generative model answers.
+
+use std::ops::AddAssign;
+
+use rayon::prelude::*;
+
+use super::cases::{Cases, Encoded, Span, Step};
+use super::encoding::{Encoding, Symbol};
+use super::graph::Graph;
+use crate::Table;
+
+/// A log-probability, in natural logarithms, as the sum of its parts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Terms {
+    /// That this event comes next, and not another or the end.
+    pub event: f64,
+    /// That its delay falls in the bin that it does.
+    pub delay: f64,
+    /// That the case stops where it does.
+    pub ending: f64,
+}
+
+impl Terms {
+    /// The sum of the three.
+    pub fn total(self) -> f64 {
+        self.event + self.delay + self.ending
+    }
+}
+
+impl AddAssign for Terms {
+    fn add_assign(&mut self, other: Self) {
+        self.event += other.event;
+        self.delay += other.delay;
+        self.ending += other.ending;
+    }
+}
+
+/// A source of timed events. Scores, predictions and samples are all made from these few methods.
+pub(crate) trait Process: Sync {
+    /// All that the model keeps of a case's past.
+    type Cursor: Clone;
+
+    /// The cursor before a case's first event. An `open` case may have begun before the log did.
+    fn start(&self, open: bool) -> Self::Cursor;
+
+    /// Moves past `step`, and returns its terms.
+    fn advance(&self, cursor: &mut Self::Cursor, step: Step) -> Terms;
+
+    /// The log-probability that the case stops here.
+    fn ending(&self, cursor: &Self::Cursor) -> f64;
+
+    /// The probability of each outcome.
+    fn next_outcomes(&self, cursor: &Self::Cursor) -> Vec<f64>;
+
+    /// The probability of each bin, given that `symbol` comes next.
+    fn next_bins(&self, cursor: &Self::Cursor, symbol: Symbol) -> Vec<f64>;
+
+    /// The name of the state that each event of `span` leads to.
+    fn states(&self, encoding: &Encoding, encoded: &Encoded, span: Span) -> Vec<String>;
+
+    fn graph(&self, encoding: &Encoding) -> Graph;
+
+    /// The model's parameters, a row for each transition.
+    fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a>;
+
+    /// The kind of model and its size, in a phrase.
+    fn describe(&self) -> String;
+
+    /// Passes each event's terms to `visit`, and returns the cursor after the last.
+    #[inline]
+    fn walk(&self, encoded: &Encoded, span: Span, mut visit: impl FnMut(&Self::Cursor, Terms)) -> Self::Cursor {
+        let mut cursor = self.start(span.edges.open_start);
+        for (index, step) in encoded.steps(span).enumerate() {
+            let terms = self.advance(&mut cursor, step);
+            visit(&cursor, if index == 0 && span.edges.open_start { Terms::default() } else { terms });
+        }
+        cursor
+    }
+
+    /// Passes each event's terms to `visit`, and returns their sum with the ending.
+    #[inline]
+    fn score_case(&self, encoded: &Encoded, span: Span, mut visit: impl FnMut(Terms)) -> Terms {
+        let mut sum = Terms::default();
+        let cursor = self.walk(encoded, span, |_, terms| {
+            sum += terms;
+            visit(terms);
+        });
+        Terms { ending: if span.edges.open_end { 0.0 } else { self.ending(&cursor) }, ..sum }
+    }
+
+    /// The terms of each case.
+    fn score(&self, cases: &Cases) -> Vec<Terms> {
+        cases.spans.par_iter().with_min_len(64).map(|&span| self.score_case(cases.encoded, span, |_| ())).collect()
+    }
+
+    /// The log-probability of all `cases`, added in a fixed order.
+    fn log_likelihood(&self, cases: &Cases) -> f64 {
+        self.score(cases).into_iter().map(Terms::total).sum()
+    }
+}

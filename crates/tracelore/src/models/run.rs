@@ -1,0 +1,115 @@
+//! A model run over a log: scores, states and predictions.
+
+use super::cases::{Cases, Encoded, Span};
+use super::encoding::Symbol;
+use super::model::{Model, with_process};
+use super::process::{Process, Terms};
+use crate::log::Log;
+use crate::{Cell, Progress, Table};
+
+/// A log as one model sees it. Made by [`Model::run`].
+pub struct Run<'a> {
+    model: &'a Model,
+    log: &'a Log,
+    encoded: Encoded,
+}
+
+/// Something that may come next in a case.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction<'a> {
+    /// The event, or None for the end of the case.
+    pub event: Option<&'a str>,
+    /// Its probability.
+    pub probability: f64,
+    /// The 10th, 50th and 90th percentiles of its delay, in the model's ticks.
+    pub delay: Option<[i64; 3]>,
+}
+
+impl Model {
+    /// Prepares to score, decode or predict the cases of `log`.
+    pub fn run<'a>(&'a self, log: &'a Log, progress: &dyn Progress) -> Run<'a> {
+        Run { model: self, log, encoded: self.encoding.encode(log, progress) }
+    }
+}
+
+impl<'a> Run<'a> {
+    /// The log-probability of each case.
+    pub fn case_terms(&self) -> Vec<Terms> {
+        with_process!(&self.model.fitted, process => process.score(&Cases::all(&self.model.encoding, &self.encoded)))
+    }
+
+    /// The log-probability of each event of `case`. The last carries the ending.
+    pub fn event_terms(&self, case: usize) -> Vec<Terms> {
+        let (span, mut events) = (self.encoded.spans[case], Vec::new());
+        let sum = with_process!(&self.model.fitted, process => process.score_case(&self.encoded, span, |terms| events.push(terms)));
+        events.last_mut().into_iter().for_each(|last| last.ending = sum.ending);
+        events
+    }
+
+    /// The state that each event of `case` leads to.
+    pub fn states(&self, case: usize) -> Vec<String> {
+        with_process!(&self.model.fitted, process => process.states(&self.model.encoding, &self.encoded, self.encoded.spans[case]))
+    }
+
+    /// The `count` likeliest things to come after the first `seen` events of `case`.
+    pub fn predictions(&self, case: usize, seen: usize, count: usize) -> Vec<Prediction<'a>> {
+        let (span, events) = (self.encoded.spans[case], self.log.case_events(case));
+        let seen = Span::new(events.start..events.start + seen.min(events.len()), span.edges);
+        with_process!(&self.model.fitted, process => self.predict(process, seen, count))
+    }
+
+    fn predict(&self, process: &impl Process, seen: Span, count: usize) -> Vec<Prediction<'a>> {
+        let (encoding, shape) = (&self.model.encoding, self.model.encoding.shape());
+        let cursor = process.walk(&self.encoded, seen, |_, _| ());
+        let mut outcomes: Vec<(Symbol, f64)> = (0..).zip(process.next_outcomes(&cursor)).collect();
+        outcomes.retain(|&(symbol, probability)| symbol != shape.unseen() && probability > 0.0);
+        outcomes.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let prediction = |(symbol, probability): (Symbol, f64)| {
+            let event = (symbol != shape.end()).then(|| encoding.name(symbol));
+            let delay = event.and(encoding.timing.as_ref()).map(|timing| {
+                let bins = process.next_bins(&cursor, symbol);
+                [0.1, 0.5, 0.9].map(|share| timing.quantile(&bins, share))
+            });
+            Prediction { event, probability, delay }
+        };
+        outcomes.into_iter().take(count).map(prediction).collect()
+    }
+
+    /// A row for each case, with its log-probability in all, per event, and in its three terms.
+    pub fn case_table(&self) -> Table<'_> {
+        let rows = self.case_terms().into_iter().enumerate().map(|(case, terms)| {
+            let events = self.log.case_events(case).len();
+            let numbers = [terms.total(), terms.total() / events.max(1) as f64, terms.event, terms.delay, terms.ending];
+            [self.log.case_name(case).into(), events.into()].into_iter().chain(numbers.map(Cell::from)).collect()
+        });
+        Table::new(&["case", "events", "log_probability", "per_event", "event_term", "delay_term", "ending_term"], rows)
+    }
+
+    /// A row for each event, with its log-probability in all and in its three terms.
+    pub fn event_table(&self) -> Table<'_> {
+        let cells = |terms: Terms| [terms.total(), terms.event, terms.delay, terms.ending].map(Cell::from);
+        let columns = ["log_probability", "event_term", "delay_term", "ending_term"];
+        self.log.event_table(columns, move |case| self.event_terms(case).into_iter().map(cells))
+    }
+
+    /// A row for each event, with the state that it leads to.
+    pub fn state_table(&self) -> Table<'_> {
+        self.log.event_table(["state"], |case| self.states(case).into_iter().map(|state| [state.into()]))
+    }
+
+    /// Up to `count` rows for each case: what may come next, and after what delay.
+    pub fn prediction_table(&self, count: usize) -> Table<'_> {
+        let encoding = &self.model.encoding;
+        let rows = (0..self.log.case_count()).flat_map(move |case| {
+            self.predictions(case, usize::MAX, count).into_iter().enumerate().map(
+                move |(rank, Prediction { event, probability, delay })| {
+                    let number = |at: usize| Some(Cell::Exact(encoding.timing.as_ref()?.unit.number(delay?[at])));
+                    let event = event.unwrap_or(encoding.name(encoding.shape().end()));
+                    let cells = [self.log.case_name(case).into(), (rank + 1).into(), event.into(), probability.into()];
+                    cells.into_iter().chain([1, 0, 2].map(|at| number(at).into())).collect()
+                },
+            )
+        });
+        Table::new(&["case", "rank", "event", "probability", "delay", "delay_low", "delay_high"], rows)
+    }
+}

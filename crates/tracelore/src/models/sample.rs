@@ -1,0 +1,104 @@
+//! Drawing a log from a model.
+
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::cases::{NO_BIN, Step};
+use super::encoding::{Encoding, Symbol};
+use super::model::{Model, with_process};
+use super::process::Process;
+use crate::log::times::{NO_DELAY, Times};
+use crate::log::{Clock, Log};
+use crate::stats::{DEFAULT_SEED, Random, draw, seeded};
+use crate::{Error, Progress, Result};
+
+/// A model that all but never ends must not fill the memory.
+const LONGEST_CASE: usize = 10_000_000;
+const MAX_EVENTS: f64 = 1e9;
+
+/// What to draw.
+#[derive(Clone, Debug)]
+pub struct SampleOptions {
+    /// The number of cases.
+    pub cases: usize,
+    /// The most events in a case. A model without endings gives exactly this many, and otherwise lengths that
+    /// are geometric with the mean of the log that it was learned from.
+    pub length: Option<usize>,
+    /// Fixes the draw.
+    pub seed: u64,
+}
+
+impl Default for SampleOptions {
+    fn default() -> Self {
+        Self { cases: 100, length: None, seed: DEFAULT_SEED }
+    }
+}
+
+impl Model {
+    /// Draws cases. They have delays if the model's own log had, and otherwise times that start at zero.
+    pub fn sample(&self, options: &SampleOptions, progress: &dyn Progress) -> Result<Log> {
+        let encoding = &self.encoding;
+        let length = match options.length {
+            Some(length) if encoding.shape().has_endings => encoding.mean_length.min(length as f64),
+            length => length.map_or(encoding.mean_length, |length| length as f64),
+        };
+        if options.cases as f64 * length.max(1.0) > MAX_EVENTS {
+            return Err(Error::Usage(
+                "that sample would pass the limit of a billion events; draw it in parts".to_owned(),
+            ));
+        }
+        progress.begin("Sampling", Some(options.cases as u64));
+        let draw_one = |case: usize| {
+            let random = &mut seeded(options.seed, case as u64);
+            progress
+                .step(1)
+                .map(|()| with_process!(&self.fitted, process => draw_case(process, encoding, options.length, random)))
+        };
+        Ok(log_of((0..options.cases).into_par_iter().map(draw_one).collect::<Result<_>>()?, encoding))
+    }
+}
+
+fn draw_case(process: &impl Process, encoding: &Encoding, length: Option<usize>, random: &mut Random) -> Vec<Step> {
+    let (shape, mut cursor, mut steps) = (encoding.shape(), process.start(false), Vec::new());
+    while steps.len() < length.unwrap_or(LONGEST_CASE) {
+        let mut outcomes = process.next_outcomes(&cursor);
+        outcomes[usize::from(shape.unseen())] = 0.0;
+        let symbol = draw(random, &outcomes) as Symbol;
+        if symbol == shape.end() {
+            break;
+        }
+        let timing = encoding.timing.as_ref().filter(|timing| timing.first_delays || !steps.is_empty());
+        let step = timing.map_or(Step { symbol, delay: NO_DELAY, bin: NO_BIN }, |timing| {
+            let delay = timing.quantile(&process.next_bins(&cursor, symbol), random.random());
+            Step { symbol, delay, bin: timing.bins.index(delay) as u8 }
+        });
+        process.advance(&mut cursor, step);
+        steps.push(step);
+        if !shape.has_endings && length.is_none() && random.random::<f64>() * encoding.mean_length < 1.0 {
+            break;
+        }
+    }
+    steps
+}
+
+fn log_of(cases: Vec<Vec<Step>>, encoding: &Encoding) -> Log {
+    let mut log = Log { case_names: (1..=cases.len()).map(|case| case.to_string()).collect(), ..Log::default() };
+    let mut used = vec![false; encoding.events.len()];
+    cases.iter().flatten().for_each(|step| used[usize::from(step.symbol)] = true);
+    log.alphabet = encoding.events.iter().zip(&used).filter(|(_, used)| **used).map(|(name, _)| name).collect();
+    let ranks: Vec<u32> =
+        used.iter().scan(0, |rank, &used| Some(std::mem::replace(rank, *rank + u32::from(used)))).collect();
+    let has_delays = encoding.timing.as_ref().is_some_and(|timing| timing.first_delays);
+    let mut ticks = Vec::new();
+    for steps in cases {
+        log.events.extend(steps.iter().map(|step| ranks[usize::from(step.symbol)]));
+        log.case_ends.push(log.events.len() as u32);
+        ticks.extend(steps.iter().scan(0_i64, |time, step| {
+            *time = time.saturating_add(step.delay.max(0));
+            Some(if has_delays { step.delay } else { *time })
+        }));
+    }
+    let clock = if has_delays { Clock::Delay } else { Clock::Number };
+    log.times = encoding.timing.as_ref().map(|timing| Times { clock, unit: timing.unit, ticks, offsets: Vec::new() });
+    log
+}

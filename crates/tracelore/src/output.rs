@@ -1,0 +1,102 @@
+//! Writing a file so that it is either whole or as it was.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use flate2::{Compression, write::GzEncoder};
+
+use crate::{Error, Result};
+
+/// Runs `write` on a temporary file that takes the place of `path` only once it is complete.
+///
+/// `-` is standard output, and a name that ends in `.gz` is compressed.
+pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if path == Path::new("-") {
+        return buffered(io::stdout().lock(), write).map_err(Error::io("standard output"));
+    }
+    let fill = |file: &File| {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            return buffered(file, write);
+        }
+        let mut encoder = GzEncoder::new(file, Compression::default());
+        buffered(&mut encoder, write)?;
+        encoder.try_finish()
+    };
+    replace(path, fill).map_err(Error::io(path.display()))
+}
+
+/// Refuses, before any work is done, an `output` that is one of the `inputs` or that has no folder to go in.
+pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    if let Some(folder) = output.parent().filter(|folder| *folder != Path::new("")) {
+        fs::metadata(folder).map_err(Error::io(folder.display()))?;
+    }
+    let target = fs::canonicalize(output).ok().filter(|target| target.is_file());
+    if target.is_some() && inputs.into_iter().any(|input| fs::canonicalize(input).ok() == target) {
+        return Err(Error::Usage(format!(
+            "{} is also an input, and would be lost; name another output",
+            output.display()
+        )));
+    }
+    Ok(())
+}
+
+fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush()
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|found| !found.is_file()) {
+        // A device or a pipe must be written to, not replaced.
+        return fill(&File::options().write(true).open(path)?);
+    }
+    // Following a link keeps it a link.
+    let path = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let folder = path.parent().unwrap_or(&path);
+    // Made by the usual call, so that a new file gets the usual mode and not that of a private one.
+    let temporary = tempfile::Builder::new().prefix(".tracelore-").make_in(folder, |name| File::create_new(name))?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    fill(temporary.as_file())?;
+    temporary.as_file().sync_data()?;
+    temporary.persist(&path)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.csv");
+        write_file(&path, |out| out.write_all(b"earlier")).unwrap();
+        let failed = write_file(&path, |out| {
+            out.write_all(&[b'x'; 200_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(failed.is_err());
+        assert_eq!(fs::read(&path).unwrap(), b"earlier");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_and_modes_survive() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+        fs::write(&target, "old").unwrap();
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&target, &link).unwrap();
+        write_file(&link, |out| out.write_all(b"new")).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&target).unwrap(), b"new");
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

@@ -1,0 +1,56 @@
+//! A model as a drawing or a table.
+
+use std::path::Path;
+
+use super::{dot, svg};
+use crate::words::{named_enum, percent, thousands};
+use crate::{Error, Model, Progress, Result, write_file};
+
+/// Beyond this a drawing is unreadable, and its layout slow.
+const DRAWN_EDGES: usize = 80;
+
+named_enum! {
+    /// A form to export a model in.
+    pub enum ExportFormat {
+        /// Graphviz source.
+        Dot = "dot",
+        /// A finished drawing.
+        Svg = "svg",
+        /// A row for each transition.
+        Csv = "csv",
+    }
+}
+
+/// What to export.
+#[derive(Clone, Debug, Default)]
+pub struct ExportOptions {
+    /// The form. None takes it from the file's extension, and is CSV if there is none.
+    pub format: Option<ExportFormat>,
+    /// How many of the busiest transitions to draw. None is 80 for SVG, and all for DOT.
+    pub max_edges: Option<usize>,
+}
+
+/// Writes `model` to `path`. `-` is standard output.
+pub fn export(model: &Model, path: &Path, options: &ExportOptions, progress: &dyn Progress) -> Result<()> {
+    let by_name = || match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()) {
+        None => Ok(ExportFormat::Csv),
+        Some(extension) => extension
+            .parse()
+            .map_err(|_| Error::Usage(format!("the name {} implies no format; pass --to", path.display()))),
+    };
+    let (draw, limit): (fn(&_) -> String, _) = match options.format.map_or_else(by_name, Ok)? {
+        ExportFormat::Csv => return write_file(path, |out| model.table().write_csv(out)),
+        ExportFormat::Dot => (dot, usize::MAX),
+        ExportFormat::Svg => (svg, DRAWN_EDGES),
+    };
+    let whole = model.graph();
+    let drawn = whole.busiest(options.max_edges.unwrap_or(limit));
+    if drawn.edges.len() < whole.edges.len() {
+        let (kept, all, share) =
+            (drawn.edges.len(), thousands(whole.edges.len()), percent(drawn.weight() / whole.weight()));
+        progress.remark(&format!("Drawing the busiest {kept} of {all} transitions, which carry {share} of the events. --max-edges draws more."));
+    }
+    progress.begin("Drawing", None);
+    let text = draw(&drawn);
+    write_file(path, |out| out.write_all(text.as_bytes()))
+}

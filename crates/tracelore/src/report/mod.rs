@@ -1,0 +1,13 @@
+//! Pictures and pages. Text from a log is escaped where it is written, and nowhere else.
+
+mod box_plot;
+mod dot;
+mod export;
+mod layout;
+mod page;
+mod svg;
+
+pub use dot::dot;
+pub use export::{ExportFormat, ExportOptions, export};
+pub use page::{is_page, page};
+pub use svg::svg;

@@ -1,0 +1,113 @@
+//! Numbers, names and choices as people read and type them.
+
+use std::borrow::Cow;
+
+/// A whole number with commas between thousands.
+pub(crate) fn thousands(number: impl ToString) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// "1 case" or "1,200 cases".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+/// A probability as a percentage that never rounds to a false 0% or 100%.
+pub(crate) fn percent(share: f64) -> String {
+    match share * 100.0 {
+        value if value > 0.0 && value < 0.1 => "<0.1%".to_owned(),
+        value if value > 0.0 && value < 1.0 => format!("{value:.1}%"),
+        value if value > 99.0 && value < 100.0 => ">99%".to_owned(),
+        value => format!("{value:.0}%"),
+    }
+}
+
+/// `text` cut to `limit` characters, the last being an ellipsis if any were lost.
+pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    text.chars().take(limit - 1).chain(['…']).collect::<String>().into()
+}
+
+/// The last part of a path.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(std::path::is_separator).next().unwrap_or(path)
+}
+
+/// A value from a log as a message quotes it.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("\"{}\"", printable(&shorten(text, 60)))
+}
+
+/// `text` with every character that could steer a terminal, or reorder the text around it, spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect::<String>()
+        .into()
+}
+
+/// Declares an enum whose values have the same names on the command line, in files and in messages.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $name {
+            /// The name of every value.
+            pub const NAMES: &[&str] = &[$($text),+];
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.pad(Self::NAMES[*self as usize])
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = crate::Error;
+
+            fn from_str(text: &str) -> crate::Result<Self> {
+                match text {
+                    $($text => Ok(Self::$variant),)+
+                    _ => Err(crate::Error::Usage(format!("{text:?} is not one of {}", Self::NAMES.join(", ")))),
+                }
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!([0, 999, 1000, 12345, 1234567].map(thousands), ["0", "999", "1,000", "12,345", "1,234,567"]);
+    }
+
+    #[test]
+    fn percentages_keep_rare_apart_from_never() {
+        assert_eq!([0.0, 1e-5, 0.004, 0.5, 0.999, 1.0].map(percent), ["0%", "<0.1%", "0.4%", "50%", ">99%", "100%"]);
+    }
+
+    #[test]
+    fn escape_sequences_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\u{202e}é\n"), "a\\u{1b}[2J\\u{202e}é\\n");
+    }
+}
