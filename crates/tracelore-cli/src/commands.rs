@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use tracelore::debrief::{DebriefOptions, debrief};
 use tracelore::formats::{self, ReadOptions};
-use tracelore::models::{AutomatonOptions, Learner, MarkovOptions, Run, SampleOptions};
+use tracelore::models::{AnyModel, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
 use tracelore::{Error, Log, Model, Progress, Result, Table, check_output, detect, write_file};
 
-use crate::arguments::{Applied, Command, Input, Judging, Kind, LogOutput, Modelling};
+use crate::arguments::{Applied, Command, Input, Judging, LogOutput, Modelling};
 use crate::terminal::{Terminal, is_screen};
 
 pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
@@ -28,11 +28,17 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             check_output(&output.file.path, &input.logs)?;
             write_log(&formats::read(&input.logs, &input.with_attributes(), terminal)?, &output, terminal)
         }
-        Command::Learn(kind) => learn(kind, terminal),
+        Command::Learn(kind) => crate::learn::run(kind, terminal),
         Command::Score { events: false, applied } => apply(&applied, terminal, |run| run.case_table()),
         Command::Score { events: true, applied } => apply(&applied, terminal, |run| run.event_table()),
         Command::Predict { top, applied } => apply(&applied, terminal, |run| run.prediction_table(top)),
-        Command::Decode(applied) => apply(&applied, terminal, |run| run.state_table()),
+        Command::Decode { last, applied } => {
+            applied.check_output()?;
+            let model = AnyModel::load(&applied.model)?;
+            let log = formats::read(&applied.input.logs, &model.read_options(applied.input.options()), terminal)?;
+            terminal.show(model.decode(&log, last, terminal), &applied.output.path)
+        }
+        Command::Generate(generate) => AnyModel::Generative(generate.options().generate()?).save(&generate.output.path),
         Command::Sample { model, cases, length, seed, output } => {
             check_output(&output.file.path, [&model])?;
             let log = Model::load(&model)?.sample(&SampleOptions { cases, length, seed: seed.value }, terminal)?;
@@ -40,7 +46,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
         }
         Command::Export { model, to, max_edges, output } => {
             check_output(&output.path, [&model])?;
-            let model = Model::load(&model)?;
+            let model = AnyModel::load(&model)?;
             if is_screen(&output.path) && to.is_none_or(|format| format == ExportFormat::Csv) {
                 return terminal.show(model.table(), &output.path);
             }
@@ -101,24 +107,9 @@ fn write_log(log: &Log, output: &LogOutput, terminal: &Terminal) -> Result<()> {
     formats::write(log, &output.file.path, output.to, terminal)
 }
 
-fn learn(kind: Kind, terminal: &Terminal) -> Result<()> {
-    let (learner, learning) = match kind {
-        Kind::Automaton { method, significance, max_states, learning } => {
-            (Learner::Automaton(AutomatonOptions { method, significance, max_states }), learning)
-        }
-        Kind::Markov { order, learning } => (Learner::Markov(MarkovOptions { order }), learning),
-    };
-    check_output(&learning.output, &learning.input.logs)?;
-    let log = formats::read(&learning.input.logs, &learning.input.options(), terminal)?;
-    let model = Model::learn(&log, &learner, &learning.modelling.options(), terminal)?;
-    model.save(&learning.output)?;
-    terminal.remark(&format!("Learned: {model}."));
-    Ok(())
-}
-
 fn apply(applied: &Applied, terminal: &Terminal, table: impl for<'a> FnOnce(&'a Run<'a>) -> Table<'a>) -> Result<()> {
     let Applied { model, output, input } = applied;
-    check_output(&output.path, input.logs.iter().chain([model]))?;
+    applied.check_output()?;
     let model = Model::load(model)?;
     let log = formats::read(&input.logs, &model.read_options(input.options()), terminal)?;
     terminal.show(table(&model.run(&log, terminal)), &output.path)

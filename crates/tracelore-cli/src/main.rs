@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod learn;
 mod terminal;
 
 use std::io::ErrorKind;

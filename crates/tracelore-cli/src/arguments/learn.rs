@@ -23,6 +23,9 @@ pub enum Kind {
         /// The most states that the automaton may have
         #[arg(long, value_name = "N")]
         max_states: Option<usize>,
+        /// How many tries in a row to escape a local optimum may fail; 0 climbs once
+        #[arg(long, value_name = "N", default_value_t = AutomatonOptions::default().patience)]
+        patience: usize,
         #[command(flatten)]
         learning: Learning,
     },
@@ -35,15 +38,34 @@ pub enum Kind {
         #[command(flatten)]
         learning: Learning,
     },
+    /// An automaton that accepts or rejects cases, from labelled ones
+    #[command(
+        after_help = "Example:\n  tracelore learn acceptor runs.csv --label outcome --positive passed -o model.json"
+    )]
+    Acceptor {
+        /// The label of the cases to accept [default: 1, true, yes and their like]
+        #[arg(long, value_name = "LABEL", allow_negative_numbers = true)]
+        positive: Option<String>,
+        #[command(flatten)]
+        seed: Seed,
+        #[command(flatten)]
+        files: Files,
+    },
 }
 
 #[derive(Args)]
 pub struct Learning {
+    #[command(flatten)]
+    pub modelling: Modelling,
+    #[command(flatten)]
+    pub files: Files,
+}
+
+#[derive(Args)]
+pub struct Files {
     /// The model file to write
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    #[command(flatten)]
-    pub modelling: Modelling,
     #[command(flatten)]
     pub input: Input,
 }

@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+mod generate;
 mod input;
 mod learn;
 
@@ -14,8 +15,9 @@ use tracelore::log::Format;
 use tracelore::models::SampleOptions;
 use tracelore::report::ExportFormat;
 
+pub use generate::Generate;
 pub use input::Input;
-pub use learn::{Kind, Modelling};
+pub use learn::{Files, Kind, Learning, Modelling};
 
 /// Learns how a system behaves from its event log, then shows what happened and what was unusual.
 #[derive(Parser)]
@@ -81,9 +83,20 @@ pub enum Command {
         #[command(flatten)]
         applied: Applied,
     },
-    /// Give the state that each event leads to
+    /// Give the state that each event leads to, and an acceptor's verdict
     #[command(after_help = "Example:\n  tracelore decode model.json today.csv")]
-    Decode(Applied),
+    Decode {
+        /// Give only the last row of each case
+        #[arg(long)]
+        last: bool,
+        #[command(flatten)]
+        applied: Applied,
+    },
+    /// Make a random timed automaton, as in the RTI+ paper's experiment
+    #[command(
+        after_help = "Example:\n  tracelore generate -o true.json && tracelore sample true.json -n 2000 -o strings.rti"
+    )]
+    Generate(Generate),
     /// Draw a log from a model
     #[command(after_help = "Example:\n  tracelore sample model.json -n 1000 -o synthetic.csv")]
     Sample {
@@ -158,6 +171,12 @@ pub struct Applied {
     pub output: Output,
     #[command(flatten)]
     pub input: Input,
+}
+
+impl Applied {
+    pub fn check_output(&self) -> tracelore::Result<()> {
+        tracelore::check_output(&self.output.path, self.input.logs.iter().chain([&self.model]))
+    }
 }
 
 #[derive(Args)]

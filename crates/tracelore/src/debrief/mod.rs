@@ -11,6 +11,8 @@ use crate::{Progress, Result};
 
 /// Nobody can follow a drawing with many more states than this.
 const READABLE_STATES: usize = 16;
+/// A longer search would change little that a drawing shows.
+const PATIENCE: usize = 1;
 /// The short summary names this many cases.
 const NAMED_CASES: usize = 5;
 
@@ -48,8 +50,11 @@ pub fn debrief<'a>(
     progress: &dyn Progress,
 ) -> Result<Debrief<'a>> {
     let normal = baseline.unwrap_or(log);
-    let automaton =
-        Learner::Automaton(AutomatonOptions { max_states: Some(READABLE_STATES), ..AutomatonOptions::default() });
+    let automaton = Learner::Automaton(AutomatonOptions {
+        max_states: Some(READABLE_STATES),
+        patience: PATIENCE,
+        ..AutomatonOptions::default()
+    });
     let automaton = Model::learn(normal, &automaton, &options.learn, &Quiet::with_bars(progress))?;
     let chain = Model::learn(
         normal,

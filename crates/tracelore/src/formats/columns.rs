@@ -38,6 +38,7 @@ const TIME_NAMES: Ranks = &[
     "starttimestamp starttime createdat occurredat loggedat date eventdate when t",
     "times timesec timeseconds seconds timems timestampms epoch unixtime tick ticks",
 ];
+const LABEL_NAMES: Ranks = &["casetracelorelabel", "label caselabel", "accept accepted positive class"];
 const DELAY_NAMES: Ranks = &["delay delta dt timedelta deltatime interarrival"];
 
 /// `name` without case, spaces or punctuation.
@@ -109,6 +110,7 @@ impl Header<'_> {
             None if self.0.iter().any(|name| usual_name(name) == "symb") => {
                 Ok(self.0.iter().find(|name| name.split(':').next() == Some("type")).cloned())
             }
+            None if options.finds_label => self.usual(LABEL_NAMES, LABEL),
             None => Ok(self.find(TRACE_LABEL)),
         }
     }

@@ -11,6 +11,8 @@ pub struct ReadOptions {
     pub columns: Columns,
     /// The field that labels each case.
     pub label: Option<String>,
+    /// Takes a field with a usual name, such as `label`, for the label if none is given.
+    pub finds_label: bool,
     /// Names events by this classifier of an XES file.
     pub classifier: Option<String>,
     /// Adds the lifecycle transition, such as `start` or `complete`, to each event's name.

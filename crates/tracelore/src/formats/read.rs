@@ -79,6 +79,23 @@ fn add_file(
     })
 }
 
+/// The format that the first lines give away by their punctuation, if any does.
+fn marked_format(head: Block) -> Result<Option<Format>, Fault> {
+    let mut lines = head.lines().map(|(_, line)| line.trim()).filter(|line| !line.starts_with(';'));
+    let first = lines.next().unwrap_or_default();
+    if first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with('{')) {
+        return Err(Fault::in_file("this is a JSON array; write one object on each line, as `jq -c '.[]'` does"));
+    }
+    Ok(if ["<?xml", "<log", "<!"].iter().any(|start| first.starts_with(start)) {
+        Some(Format::Xes)
+    } else if first.starts_with('{') || lines.take(3).any(|line| line.starts_with("{\"") && line.ends_with('}')) {
+        // A stray line above the objects is a fault to report, not a sign of plain strings.
+        Some(Format::JsonLines)
+    } else {
+        first.starts_with('>').then_some(Format::Fasta)
+    })
+}
+
 struct FileReader<'a> {
     builder: &'a mut Builder,
     name: &'a str,
@@ -95,36 +112,20 @@ impl FileReader<'_> {
             .text
             .peek(|bytes| after_last_line(bytes).or_else(|| memchr::memrchr(b'<', bytes).filter(|_| is_xml(bytes))))?;
         let head = head.decode()?;
-        let Some((_, first)) = head.lines().next() else {
+        if head.lines().next().is_none() {
             return Err(Fault::in_file(
                 "the file is empty; check that this is the right one, and that it was saved whole",
             ));
-        };
+        }
         let (given, by_name) = (self.options.format, format_of_name(Path::new(self.name)));
-        let first = first.trim_start();
-        match given {
-            Some(Format::Xes) => return self.read_xes(head),
+        let is_marked = |format: &Format| matches!(format, Format::Xes | Format::JsonLines | Format::Fasta);
+        match given.map_or_else(|| marked_format(head), |given| Ok(Some(given)))?.or(by_name.filter(is_marked)) {
+            Some(Format::Xes) => {
+                return self.read_columns(&Xes, Format::Xes, Some(Classifiers::declared_in(head.text)));
+            }
             Some(Format::JsonLines) => return self.read_columns(&JsonLines, Format::JsonLines, None),
             Some(Format::Fasta) => return self.read_cases(&Fasta, Format::Fasta, false),
-            Some(_) => {}
-            None if ["<?xml", "<log", "<!"].iter().any(|start| first.starts_with(start)) => return self.read_xes(head),
-            None if first.starts_with('{') => return self.read_columns(&JsonLines, Format::JsonLines, None),
-            None if first
-                .strip_prefix('[')
-                .is_some_and(|rest| rest.trim().is_empty() || rest.trim_start().starts_with('{')) =>
-            {
-                return Err(Fault::in_file(
-                    "this is a JSON array; write one object on each line, as `jq -c '.[]'` does",
-                ));
-            }
-            None if head
-                .lines()
-                .find(|(_, line)| !line.starts_with(';'))
-                .is_some_and(|(_, line)| line.starts_with('>')) =>
-            {
-                return self.read_cases(&Fasta, Format::Fasta, false);
-            }
-            None => {}
+            _ => {}
         }
         let is_table = |format: Format| matches!(format, Format::Csv | Format::Tsv);
         let known = given.or(by_name).is_some_and(is_table) || !self.options.columns.event.is_empty();
@@ -137,10 +138,6 @@ impl FileReader<'_> {
             by_name.into_iter().chain(self.options.like.as_ref().map(|like| like.format)).collect();
         let strings = StringFile::new(given.map_or_else(|| StringFile::find_format(head, &hints), Ok)?, head)?;
         self.read_cases(&strings, strings.format, strings.has_delays())
-    }
-
-    fn read_xes(self, head: Block) -> Result<(), Fault> {
-        self.read_columns(&Xes, Format::Xes, Some(Classifiers::declared_in(head.text)))
     }
 
     /// Reads a format whose fields have names.

@@ -96,6 +96,9 @@ impl StringFile {
         if fitting.len() > 1 {
             fitting.retain(all_fit);
         }
+        if fitting.contains(&Format::TimedAbbadingo) {
+            fitting.retain(|&format| format != Format::Abbadingo);
+        }
         let complete = !head.is_last || rows.len() == promised;
         if let Some(&hint) = hints
             .iter()
@@ -107,7 +110,6 @@ impl StringFile {
             [only] => Ok(only),
             // Both readings give the same cases when all are empty.
             [Format::Rti, Format::Pautomac] => Ok(Format::Pautomac),
-            [Format::TimedAbbadingo, ..] => Ok(Format::TimedAbbadingo),
             [first, second, ..] => Err(Fault::in_file(format!(
                 "every row fits both the {first} and the {second} format; choose with --format"
             ))),

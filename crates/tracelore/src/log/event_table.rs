@@ -6,7 +6,7 @@ use crate::{Cell, Table};
 impl Log {
     /// A row for each event, with its time and delay.
     pub fn table(&self) -> Table<'_> {
-        self.event_table(["time", "delay"], move |case| {
+        self.event_table(["time", "delay"], false, move |case| {
             self.case_events(case).map(move |event| {
                 [self.time(event), self.delay_text(case, event)].map(|text| text.map(Cell::Exact).into())
             })
@@ -14,17 +14,27 @@ impl Log {
     }
 
     /// Rows that say which event they are about, and then hold the cells that `of_case` gives for it.
+    ///
+    /// A row given for an empty case has position 0. With `last_only`, each case keeps only its last row.
     pub(crate) fn event_table<'a, const N: usize, Rows: Iterator<Item = [Cell<'a>; N]> + 'a>(
         &'a self,
         columns: [&'static str; N],
+        last_only: bool,
         of_case: impl Fn(usize) -> Rows + 'a,
     ) -> Table<'a> {
         let has_files = self.sources.len() > 1;
         let rows = self.cases().enumerate().flat_map(move |(case, events)| {
-            events.zip(of_case(case)).enumerate().map(move |(index, (event, cells))| {
-                let origin = self.origin(event);
+            let skipped = if last_only { events.len().saturating_sub(1) } else { 0 };
+            of_case(case).enumerate().skip(skipped).map(move |(index, cells)| {
+                let event = events.clone().nth(index);
+                let (origin, position) =
+                    (event.and_then(|event| self.origin(event)), index + usize::from(event.is_some()));
                 let mut row = Vec::with_capacity(N + 5);
-                row.extend([self.case_name(case).into(), (index + 1).into(), self.event_name(event).into()]);
+                row.extend([
+                    self.case_name(case).into(),
+                    position.into(),
+                    event.map(|event| self.event_name(event)).into(),
+                ]);
                 row.extend(cells);
                 row.push(origin.map(|(_, line)| line as usize).into());
                 row.extend(has_files.then(|| origin.map(|(source, _)| source.name.as_str()).into()));

@@ -114,6 +114,10 @@ impl<'a> Cases<'a> {
         self.spans.iter().map(|span| span.len()).sum()
     }
 
+    pub fn empty_count(&self) -> u32 {
+        self.spans.iter().filter(|span| span.len() == 0 && !span.edges.open_end).count() as u32
+    }
+
     /// The cases in random order, with any that is longer than `longest` cut into pieces.
     fn shuffled(&self, longest: usize, seed: u64) -> Vec<Span> {
         let mut spans: Vec<Span> = self.spans.iter().flat_map(|span| span.pieces(longest.max(1))).collect();

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::cases::{Cases, Encoded, NO_BIN, Span};
 use super::options::{Endings, LearnOptions};
 use super::timing::Timing;
+use crate::formats::ReadOptions;
 use crate::log::label::verdict;
 use crate::log::times::NO_DELAY;
 use crate::log::{Edges, Log, Reading};
@@ -40,6 +41,13 @@ impl Shape {
 
     pub fn end(self) -> Symbol {
         self.unseen() + 1
+    }
+
+    /// The chances that a case has events and that it has none, given how many had and had not.
+    pub fn emptiness(self, filled: f64, empty: f64) -> [f64; 2] {
+        // Most formats cannot even hold an empty case, so little is set aside for one.
+        let chance = if self.has_endings { (empty + 0.01) / (filled + empty + 0.02) } else { 0.0 };
+        [1.0 - chance, chance]
     }
 
     pub fn outcomes(self) -> usize {
@@ -133,6 +141,10 @@ impl Encoding {
     pub fn shape(&self) -> Shape {
         let bins = self.timing.as_ref().map_or(0, |timing| timing.bins.len());
         Shape { symbols: self.events.len(), bins, has_endings: self.endings != Endings::None }
+    }
+
+    pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
+        ReadOptions { like: self.reading.clone(), ..options }
     }
 
     /// What to call an outcome.

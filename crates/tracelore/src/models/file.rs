@@ -5,10 +5,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::automaton::{Automaton, SavedAutomaton};
+use super::automaton::{Acceptor, Automaton, SavedAutomaton, State};
 use super::encoding::Encoding;
 use super::markov::{Chain, SavedChain};
 use super::model::{Fitted, Model};
+use super::stored::AnyModel;
 use crate::{Error, Result, input, write_file};
 
 const FORMAT: &str = "tracelore-model";
@@ -34,23 +35,53 @@ struct Contents {
 enum Saved {
     Automaton(SavedAutomaton),
     Markov(SavedChain),
+    Acceptor(Vec<State>),
+}
+
+fn write_json(encoding: &Encoding, model: Saved, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer(
+        &mut *out,
+        &Contents { format: FORMAT.to_owned(), version: VERSION, encoding: encoding.clone(), model },
+    )?;
+    writeln!(out)
 }
 
 impl Model {
-    /// Writes the model to `path`, which is left as it was if that fails.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        write_file(path, |out| self.write_json(out))
-    }
-
     /// Writes the text of a model file.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let model = match &self.fitted {
             Fitted::Automaton(automaton) => Saved::Automaton(automaton.saved.clone()),
             Fitted::Markov(chain) => Saved::Markov(chain.save()),
         };
-        let contents = Contents { format: FORMAT.to_owned(), version: VERSION, encoding: self.encoding.clone(), model };
-        serde_json::to_writer(&mut *out, &contents)?;
-        writeln!(out)
+        write_json(&self.encoding, model, out)
+    }
+
+    /// Reads a model file as [`AnyModel::load`] does, and refuses one that has no probabilities.
+    pub fn load(path: &Path) -> Result<Self> {
+        let (name, json) = input::read_all(path)?;
+        Self::from_json(&name, &json)
+    }
+
+    /// Reads the text of a generative model's file. `name` appears in messages.
+    pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
+        match AnyModel::from_json(name, json)? {
+            AnyModel::Generative(model) => Ok(model),
+            AnyModel::Acceptor(_) => Err(Error::Model {
+                file: name.to_owned(),
+                problem: "this is an acceptor, which has no probabilities; `tracelore decode` gives its verdicts"
+                    .to_owned(),
+            }),
+        }
+    }
+}
+
+impl AnyModel {
+    /// Writes the model to `path`, which is left as it was if that fails.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_file(path, |out| match self {
+            Self::Generative(model) => model.write_json(out),
+            Self::Acceptor(acceptor) => write_json(&acceptor.encoding, Saved::Acceptor(acceptor.states.clone()), out),
+        })
     }
 
     /// Reads a model file, which may be compressed with gzip. `-` is standard input.
@@ -78,11 +109,13 @@ impl Model {
         }
         let Contents { format, version, encoding, model } =
             serde_json::from_slice(json).map_err(|error| damaged(&error))?;
-        let fitted = match model {
+        let generative = |fitted: Fitted| Self::Generative(Model { fitted, encoding: encoding.clone() });
+        let loaded = match model {
             _ if format != FORMAT || version != VERSION || !encoding.is_sound() => None,
-            Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton),
-            Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov),
+            Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton).map(generative),
+            Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov).map(generative),
+            Saved::Acceptor(states) => Acceptor::load(states, encoding).map(Self::Acceptor),
         };
-        Ok(Self { fitted: fitted.ok_or_else(|| damaged(&"its parts do not fit together"))?, encoding })
+        loaded.ok_or_else(|| damaged(&"its parts do not fit together"))
     }
 }

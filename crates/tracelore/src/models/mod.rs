@@ -15,9 +15,10 @@ mod options;
 mod process;
 mod run;
 mod sample;
+mod stored;
 mod timing;
 
-pub use automaton::{AutomatonOptions, Method};
+pub use automaton::{Acceptor, AcceptorOptions, AutomatonOptions, Method, RandomAutomaton};
 pub use graph::{Edge, Graph, Node};
 pub use markov::MarkovOptions;
 pub use model::{Learner, Model};
@@ -25,3 +26,4 @@ pub use options::{BinChoice, Endings, LearnOptions};
 pub use process::Terms;
 pub use run::{Prediction, Run};
 pub use sample::SampleOptions;
+pub use stored::AnyModel;

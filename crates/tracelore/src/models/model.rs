@@ -73,7 +73,7 @@ impl Model {
 
     /// `options`, set to read a log in the way that this model's own was read.
     pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
-        ReadOptions { like: self.encoding.reading.clone(), ..options }
+        self.encoding.read_options(options)
     }
 
     /// The states and transitions, to draw.

@@ -89,12 +89,13 @@ impl<'a> Run<'a> {
     pub fn event_table(&self) -> Table<'_> {
         let cells = |terms: Terms| [terms.total(), terms.event, terms.delay, terms.ending].map(Cell::from);
         let columns = ["log_probability", "event_term", "delay_term", "ending_term"];
-        self.log.event_table(columns, move |case| self.event_terms(case).into_iter().map(cells))
+        self.log.event_table(columns, false, move |case| self.event_terms(case).into_iter().map(cells))
     }
 
     /// A row for each event, with the state that it leads to.
-    pub fn state_table(&self) -> Table<'_> {
-        self.log.event_table(["state"], |case| self.states(case).into_iter().map(|state| [state.into()]))
+    pub(crate) fn into_state_table(self, last_only: bool) -> Table<'a> {
+        self.log
+            .event_table(["state"], last_only, move |case| self.states(case).into_iter().map(|state| [state.into()]))
     }
 
     /// Up to `count` rows for each case: what may come next, and after what delay.

@@ -39,6 +39,13 @@ impl Timing {
         Self { unit, bins, knots, first_delays }
     }
 
+    /// Delays up to `longest`, equally likely within each of `bins`.
+    pub fn flat(unit: Unit, bins: Bins, longest: i64) -> Self {
+        let mut timing = Self { unit, knots: vec![vec![longest]; bins.len()], bins, first_delays: true };
+        timing.flatten();
+        timing
+    }
+
     /// The least and greatest delay of `bin`. The last bin is taken to end at the longest delay seen.
     fn bounds(&self, bin: usize) -> [i64; 2] {
         let (edges, longest) = (self.bins.edges(), self.knots[bin][self.knots[bin].len() - 1]);
@@ -68,6 +75,13 @@ impl Timing {
         let place = (left / weights[bin]).clamp(0.0, 1.0 - 1e-9) * (knots.len() - 1) as f64;
         let (low, high) = (knots[place as usize], knots[place as usize + 1]);
         low.saturating_add((place.fract() * ((high - low) as f64 + 1.0)) as i64).min(high)
+    }
+
+    /// The probability of a delay less than `delay`, when the bins have these `shares` and are flat.
+    pub fn share_below(&self, shares: &[f64], delay: i64) -> f64 {
+        let bin = self.bins.index(delay);
+        shares[..bin].iter().sum::<f64>()
+            + shares[bin] * ((delay - self.bins.edges()[bin]) as f64 / self.width(bin)).min(1.0)
     }
 
     /// The median of delays with these `counts` in the bins, in words and rounded for reading.

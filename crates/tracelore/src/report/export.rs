@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::{dot, svg};
+use crate::models::AnyModel;
 use crate::words::{named_enum, percent, thousands};
-use crate::{Error, Model, Progress, Result, write_file};
+use crate::{Error, Progress, Result, write_file};
 
 /// Beyond this a drawing is unreadable, and its layout slow.
 const DRAWN_EDGES: usize = 80;
@@ -31,7 +32,7 @@ pub struct ExportOptions {
 }
 
 /// Writes `model` to `path`. `-` is standard output.
-pub fn export(model: &Model, path: &Path, options: &ExportOptions, progress: &dyn Progress) -> Result<()> {
+pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: &dyn Progress) -> Result<()> {
     let by_name = || match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()) {
         None => Ok(ExportFormat::Csv),
         Some(extension) => extension

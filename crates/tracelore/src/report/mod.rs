@@ -10,4 +10,4 @@ mod svg;
 pub use dot::dot;
 pub use export::{ExportFormat, ExportOptions, export};
 pub use page::{is_page, page};
-pub use svg::svg;
+pub use svg::{svg, svg_side_by_side};

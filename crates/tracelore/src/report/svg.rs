@@ -25,6 +25,20 @@ pub fn svg(graph: &Graph) -> String {
     framed(layout.size, &body(graph, &layout))
 }
 
+/// Draws `graphs` from left to right, each under its title.
+pub fn svg_side_by_side(graphs: &[(&str, &Graph)]) -> String {
+    const TITLE_HEIGHT: f64 = 32.0;
+    let (mut size, mut all) = ([0.0; 2], String::new());
+    for (title, graph) in graphs {
+        let layout = Layout::of(graph);
+        let title =
+            format!(r#"<text x="{}" y="-8" font-size="16">{}</text>"#, layout.size[0] / 2.0, escape(printable(title)));
+        all += &format!("<g transform=\"translate({} {TITLE_HEIGHT})\">{title}{}</g>\n", size[0], body(graph, &layout));
+        size = [size[0] + layout.size[0], size[1].max(layout.size[1] + TITLE_HEIGHT)];
+    }
+    framed(size, &all)
+}
+
 fn framed([width, height]: Point, body: &str) -> String {
     let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
     format!("<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"graph\" role=\"img\" {size}>{STYLE}\n{body}</svg>\n")

@@ -12,7 +12,7 @@ fn example_2_of_the_paper() {
         let moves = [a, b].into_iter().zip(targets).enumerate().map(|(event, (share, to))| {
             json!({"event": event, "delays": bins.map(|bin| bin * share * 1000), "transitions": [{"min_delay": 0, "to": to, "count": share * 100_000}]})
         });
-        json!({"ends": 0, "delays_by_event": false, "moves": moves.collect::<Vec<_>>()})
+        json!({"starts": 0, "ends": 0, "delays_by_event": false, "moves": moves.collect::<Vec<_>>()})
     };
     let file = json!({
         "format": "tracelore-model", "version": 1,
@@ -21,7 +21,7 @@ fn example_2_of_the_paper() {
             "timing": {"unit": {"decimals": 0, "seconds": false}, "bins": [0, 3, 5, 7], "knots": [[0, 2], [3, 4], [5, 6], [7, 10]], "first_delays": true},
         },
         "model": {"automaton": {
-            "method": "rti-plus", "weights": {"outcomes": 0.01, "state_delays": 0.01, "event_delays": 0.01},
+            "method": "rti-plus", "empty_cases": 0, "weights": {"events": 0.01, "endings": 0.01, "state_delays": 0.01, "event_delays": 0.01},
             "states": [state([5, 5], [20, 20, 40, 20], [1, 0]), state([5, 5], [30, 30, 20, 20], [1, 2]), state([8, 2], [25; 4], [0, 2])],
         }},
     });

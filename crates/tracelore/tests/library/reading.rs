@@ -77,6 +77,9 @@ fn string_formats_are_told_apart_by_their_rows() {
         );
     }
     assert_eq!(read("2 2\n1 2 a b\n0 0").label(1), Some("0"));
+    let named_dat =
+        formats::read_from("timed.dat", &b"1 2\n1 2 a:3 b:10"[..], &ReadOptions::default(), &Silent).unwrap();
+    assert_eq!(outline(&named_dat), ["1: a+3 b+10"]);
 }
 
 #[test]

@@ -38,6 +38,7 @@ impl Parser for Xes {
         let mut reader = Reader::from_str(block.text);
         // The end of the log has no start within a later block.
         reader.config_mut().allow_unmatched_ends = true;
+        reader.config_mut().trim_text_start = true;
         let mut elements = Elements { reader, text: block.text, lines: LineCounter::new(block), tag_start: 0 };
         let (mut in_log, mut trace) = (!block.is_first, Trace::default());
         loop {
@@ -92,14 +93,19 @@ impl<'a> Elements<'a> {
                 Ok(Event::End(_)) => return Ok(Tag::Close),
                 Ok(Event::Eof) => return Ok(Tag::EndOfText),
                 Ok(_) => {}
-                Err(error) => return Err(self.fault(malformed(error))),
+                Err(error) => {
+                    self.tag_start = self.reader.error_position() as usize;
+                    return Err(self.fault(malformed(error)));
+                }
             }
         }
     }
 
     /// Borrows the tag's parts from the block, which outlives the tag.
     #[inline]
-    fn opening(&self, tag: &BytesStart, is_empty: bool) -> Tag<'a> {
+    fn opening(&mut self, tag: &BytesStart, is_empty: bool) -> Tag<'a> {
+        self.tag_start =
+            self.reader.buffer_position() as usize - tag.len() - if is_empty { "</>".len() } else { "<>".len() };
         let content = &self.text[self.tag_start + 1..][..tag.len()];
         let (name, attributes) = content.split_at(tag.name().as_ref().len());
         Tag::Open(Opening { name, attributes, is_empty })
@@ -133,6 +139,9 @@ impl<'a> Elements<'a> {
                 self.fault(format!("this <{}> starts before the one above it is closed; close that one", tag.name))
             );
         }
+        if let Some((key, value)) = plain_key_and_value(tag.attributes).filter(|_| tag.is_empty) {
+            return Ok((key.into(), value.into()));
+        }
         let (mut key, mut value) = (Cow::Borrowed(""), Cow::Borrowed(""));
         for attribute in Attributes::new(tag.attributes, 0).with_checks(false) {
             let attribute = attribute.map_err(|error| self.fault(malformed(error)))?;
@@ -159,6 +168,17 @@ impl<'a> Elements<'a> {
     fn cut_short(&mut self) -> Fault {
         self.fault("the file ends before its tags are closed, so it was cut short; copy or export it again".to_owned())
     }
+}
+
+/// Nearly every attribute is written in just this way, and taking it apart directly saves a fifth of the time.
+#[inline]
+fn plain_key_and_value(attributes: &str) -> Option<(&str, &str)> {
+    fn unescaped(text: &str) -> Option<(&str, &str)> {
+        Some(text.split_at(text.bytes().position(|byte| matches!(byte, b'"' | b'&' | ..b' '))?))
+    }
+    let (key, rest) = unescaped(attributes.strip_prefix(" key=\"")?)?;
+    let (value, rest) = unescaped(rest.strip_prefix("\" value=\"")?)?;
+    matches!(rest, "\"" | "\" ").then_some((key, value))
 }
 
 fn malformed(error: impl std::fmt::Display) -> Problem {

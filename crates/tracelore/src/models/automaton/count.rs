@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
+use super::cells::Cells;
 use super::routes::{MISSING, Routes, StateId};
 use super::states::{Move, State, Transition, usual_targets};
-use super::tape::Cells;
 use crate::log::Unit;
 use crate::log::times::NO_DELAY;
 use crate::models::cases::{Cases, Step};
@@ -39,13 +39,15 @@ pub(super) fn count(structure: &Routes, cells: &Cells, cases: &Cases) -> Vec<Sta
         counter.usual_targets = usual_targets(&counter.states(), shape);
         counter.run(true);
     }
-    in_reading_order(counter.states())
+    let mut states = counter.states();
+    states[0].starts = cases.spans.iter().filter(|span| !span.edges.open_start && span.len() > 0).count() as u32;
+    in_reading_order(states)
 }
 
 impl Counter<'_> {
     /// Counts the cases whose start is open, or the others.
     fn run(&mut self, open_start: bool) {
-        for &span in self.cases.spans.iter().filter(|span| span.edges.open_start == open_start) {
+        for &span in self.cases.spans.iter().filter(|span| span.edges.open_start == open_start && span.len() > 0) {
             let mut state = (!open_start).then_some(0);
             for step in self.cases.encoded.steps(span) {
                 state = match state {

@@ -6,8 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::cells::Cell;
 use super::routes::{Guard, MISSING, Routes, StateId};
-use super::tape::{Cell, Tape, Token};
+use super::tape::{Tape, Token};
 use crate::models::encoding::Symbol;
 
 pub(super) type EdgeId = u32;
@@ -59,11 +60,20 @@ impl<'a, S: Summary> Frontier<'a, S> {
     pub fn most_visited(&mut self) -> Option<EdgeId> {
         for id in self.changed.drain(..) {
             self.is_changed[id as usize] = false;
-            self.queue.push((self.edges[id as usize].suffixes.len(), Reverse(id)));
+            let visits = self.edges[id as usize].suffixes.len();
+            self.queue.extend((visits > 0).then_some((visits, Reverse(id))));
         }
         std::iter::from_fn(|| self.queue.pop())
             .find(|&(visits, id)| self.edges[id.0 as usize].suffixes.len() == visits)
             .map(|(_, id)| id.0)
+    }
+
+    /// The `count` blue edges that are fired most often. Unlike the most visited, they may be left as they are.
+    pub fn fringe(&mut self, count: usize) -> Vec<EdgeId> {
+        let mut edges: Vec<EdgeId> = std::iter::from_fn(|| self.most_visited()).take(count).collect();
+        edges.dedup();
+        edges.iter().for_each(|&edge| self.touch(edge));
+        edges
     }
 
     /// Sends a blue edge to the red state `target`, and its suffixes on from there.
@@ -98,9 +108,7 @@ impl<'a, S: Summary> Frontier<'a, S> {
         for edge in &self.edges {
             let target = |guard: Guard| Some(Guard { value: self.edge(guard.value).target?, ..guard });
             let guards: Vec<Guard> = self.routes.guards(edge.from, edge.symbol).filter_map(target).collect();
-            if !guards.is_empty() {
-                structure.set_guards(edge.from, edge.symbol, &guards);
-            }
+            structure.set_guards(edge.from, edge.symbol, &guards);
         }
         structure
     }

@@ -2,29 +2,39 @@
 //!
 //! A learner reads a [`tape`] and returns a bare structure. That is then counted on all cases and smoothed.
 
+mod acceptor;
+mod cells;
 mod count;
 mod frontier;
+mod generate;
 mod greedy;
 mod model;
 mod prior;
+mod refine;
 mod routes;
 mod states;
 mod tape;
 mod views;
 
+pub use acceptor::{Acceptor, AcceptorOptions};
+pub use generate::RandomAutomaton;
 pub(crate) use model::{Automaton, SavedAutomaton};
+pub(crate) use states::State;
 
 use super::cases::Cases;
 use crate::words::named_enum;
 use crate::{Error, Progress, Result};
-use tape::{Cells, Tape};
+use cells::Cells;
+use tape::Tape;
 
 named_enum! {
     /// A way of finding an automaton's structure.
     #[derive(Default)]
     pub enum Method {
-        /// RTI+ with its tests corrected for their number, and with endings.
+        /// A search for the structure with the best penalised likelihood.
         #[default]
+        Refined = "refined",
+        /// RTI+ with its tests corrected for their number, and with endings.
         Greedy = "greedy",
         /// RTI+ as the paper defines it: no endings, and a probability for each delay, not each bin.
         RtiPlus = "rti-plus",
@@ -40,18 +50,20 @@ pub struct AutomatonOptions {
     pub significance: f64,
     /// The most states that the result may have.
     pub max_states: Option<usize>,
+    /// How many tries in a row to escape a local optimum may fail before the refined search stops.
+    pub patience: usize,
 }
 
 impl Default for AutomatonOptions {
     fn default() -> Self {
-        Self { method: Method::default(), significance: 0.05, max_states: None }
+        Self { method: Method::default(), significance: 0.05, max_states: None, patience: 6 }
     }
 }
 
 pub(crate) fn learn(
     cases: &Cases,
     options: &AutomatonOptions,
-    _seed: u64,
+    seed: u64,
     progress: &dyn Progress,
 ) -> Result<Automaton> {
     if !(options.significance > 0.0 && options.significance < 1.0) {
@@ -62,15 +74,20 @@ pub(crate) fn learn(
     }
     let cases = anchored(cases);
     let cells = Cells::fit(&cases);
-    let tape = Tape::new(&cases, &cells);
     let rules = greedy::Rules {
         significance: options.significance,
         corrected: options.method != Method::RtiPlus,
         max_states: options.max_states.unwrap_or(usize::MAX),
     };
-    progress.begin("Learning the automaton", Some(tape.tokens.len() as u64));
-    let structure = greedy::learn(&tape, rules, progress)?;
-    Ok(Automaton::fit(count::count(&structure, &cells, &cases), options.method, cases.encoding))
+    let structure = if options.method == Method::Refined {
+        progress.begin("Learning the automaton", None);
+        refine::learn(&cases, &cells, rules, options.patience, seed, progress)?
+    } else {
+        let tape = Tape::new(&cases, &cells);
+        progress.begin("Learning the automaton", Some(tape.tokens.len() as u64));
+        greedy::learn(&tape, rules, progress)?
+    };
+    Ok(Automaton::fit(count::count(&structure, &cells, &cases), options.method, cases.empty_count(), cases.encoding))
 }
 
 /// A structure is learned from the cases whose start was seen. Where those are too few, all count as seen.

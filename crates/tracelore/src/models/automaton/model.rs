@@ -2,18 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::prior::{Prior, Weights};
+use super::prior::{Means, Prior, Weights};
 use super::routes::StateId;
-use super::states::{State, usual_targets};
+use super::states::{Move, State, size, usual_targets};
 use super::{Method, views};
 use crate::Table;
-use crate::models::background::Background;
 use crate::models::cases::{Encoded, Span, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
 use crate::stats::posterior;
-use crate::words::count;
 
 /// The paper's probabilities are the counts' shares. This much smoothing only keeps unseen events finite.
 const PAPER_WEIGHTS: Weights = Weights::all(0.01);
@@ -22,6 +20,8 @@ const PAPER_WEIGHTS: Weights = Weights::all(0.01);
 pub(crate) struct SavedAutomaton {
     method: Method,
     weights: Weights,
+    /// The number of cases that had no events.
+    empty_cases: u32,
     /// State 0 is the start.
     pub(super) states: Vec<State>,
 }
@@ -30,7 +30,9 @@ pub(crate) struct SavedAutomaton {
 pub(crate) struct Automaton {
     pub saved: SavedAutomaton,
     shape: Shape,
-    background: Background,
+    means: Means,
+    /// The log-probabilities that a case has events, and that it has none.
+    ln_emptiness: [f64; 2],
     logarithms: Vec<Logarithms>,
     /// What to take from a bin's log-probability to get that of one delay in it. Zero but for `rti-plus`.
     ln_widths: Vec<f64>,
@@ -40,48 +42,59 @@ pub(crate) struct Automaton {
 /// A state's log-probabilities.
 #[derive(Clone, Debug)]
 struct Logarithms {
-    /// That of each move's event.
+    /// That of each move's event, given that the case goes on.
     events: Vec<f64>,
-    ending: f64,
+    /// Those of going on and of ending.
+    endings: [f64; 2],
     /// The share left to the background, for events not seen here.
     left_over: f64,
     /// Those of the bins, for each move in turn if delays go by event.
     bins: Vec<f64>,
 }
 
-fn background_of(states: &[State], shape: Shape) -> Background {
-    Background::new(shape, states.iter().flat_map(|state| state.tallies(shape)))
+/// Where a case is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cursor {
+    /// Before its first event.
+    Start,
+    In(StateId),
+    /// Its start is open, and it has not yet shown where it is.
+    Lost,
 }
 
 impl Automaton {
     /// Smooths counted `states` as `method` calls for.
-    pub(super) fn fit(mut states: Vec<State>, method: Method, encoding: &Encoding) -> Self {
-        let (shape, mut weights) = (encoding.shape(), PAPER_WEIGHTS);
+    pub(super) fn fit(mut states: Vec<State>, method: Method, empty_cases: u32, encoding: &Encoding) -> Self {
+        let mut weights = PAPER_WEIGHTS;
         if method != Method::RtiPlus {
-            let background = &background_of(&states, shape);
-            let prior = Prior { background, weights: Weights::all(2.0), allows_event_delays: method != Method::Greedy };
-            weights = prior.fitted(states.iter().map(|state| state.tallies(shape)));
+            let means = &Means::of(encoding.shape(), states.iter().map(State::counts));
+            let prior = Prior { means, weights: Weights::all(2.0), allows_event_delays: method != Method::Greedy };
+            weights = prior.fitted(states.iter().map(State::counts));
             for state in &mut states {
-                state.delays_by_event = Prior { weights, ..prior }.delay_evidence(state.tallies(shape)).1;
+                let (_, by_event) = Prior { weights, ..prior }.delay_evidence(state.counts().events);
+                state.delays_by_event = by_event;
             }
         }
-        Self::new(SavedAutomaton { method, weights, states }, encoding)
+        Self::new(SavedAutomaton { method, weights, empty_cases, states }, encoding)
     }
 
     /// None if `saved` does not fit the encoding.
     pub fn load(saved: SavedAutomaton, encoding: &Encoding) -> Option<Self> {
-        let states_are_sound = saved.states.iter().all(|state| state.is_sound(encoding.shape(), saved.states.len()));
-        (states_are_sound && !saved.states.is_empty() && saved.weights.is_sound()).then(|| Self::new(saved, encoding))
+        (State::all_sound(&saved.states, encoding.shape()) && saved.weights.is_sound())
+            .then(|| Self::new(saved, encoding))
     }
 
     fn new(saved: SavedAutomaton, encoding: &Encoding) -> Self {
         let (shape, weights) = (encoding.shape(), saved.weights);
-        let background = background_of(&saved.states, shape);
+        let means = Means::of(shape, saved.states.iter().map(State::counts));
+        let (background, prior) = (&means.background, Prior { means: &means, weights, allows_event_delays: true });
         let logarithms = (saved.states.iter())
             .map(|state| {
-                let total = state.visits() + weights.outcomes;
-                let ln_outcome = |symbol: Symbol, count: u32| {
-                    ((f64::from(count) + weights.outcomes * background.outcomes[usize::from(symbol)]) / total).ln()
+                let total = state.visits() - f64::from(state.ends) + weights.events;
+                let ln_event = |found: &Move| {
+                    ((f64::from(found.count()) + weights.events * background.outcomes[usize::from(found.event)])
+                        / total)
+                        .ln()
                 };
                 let bins = if state.delays_by_event {
                     let moves = state.moves.iter();
@@ -95,30 +108,53 @@ impl Automaton {
                     posterior(&state.delays(shape.bins), &background.bins, weights.state_delays).map(f64::ln).collect()
                 };
                 Logarithms {
-                    events: state.moves.iter().map(|found| ln_outcome(found.event, found.count())).collect(),
-                    ending: ln_outcome(shape.end(), state.ends),
-                    left_over: (weights.outcomes / total).ln(),
+                    events: state.moves.iter().map(ln_event).collect(),
+                    endings: prior.endings(state.counts().goes_and_ends()).map(f64::ln),
+                    left_over: (weights.events / total).ln(),
                     bins,
                 }
             })
             .collect();
+        let ln_emptiness = shape.emptiness(saved.states[0].starts.into(), saved.empty_cases.into()).map(f64::ln);
         let divides = encoding.timing.as_ref().filter(|_| saved.method == Method::RtiPlus);
         let ln_widths = (0..shape.bins).map(|bin| divides.map_or(0.0, |timing| timing.width(bin).ln())).collect();
-        Self { usual_targets: usual_targets(&saved.states, shape), saved, shape, background, logarithms, ln_widths }
+        Self {
+            usual_targets: usual_targets(&saved.states, shape),
+            saved,
+            shape,
+            means,
+            ln_emptiness,
+            logarithms,
+            ln_widths,
+        }
     }
 
     /// The state at the cursor, with the place of `symbol` among its moves.
     #[inline]
-    fn locate(&self, cursor: Option<StateId>, symbol: Symbol) -> Option<(usize, Option<usize>)> {
-        cursor.map(|state| (state as usize, self.saved.states[state as usize].find(symbol)))
+    fn locate(&self, cursor: Cursor, symbol: Symbol) -> Option<(usize, Option<usize>)> {
+        let state = match cursor {
+            Cursor::Start => 0,
+            Cursor::In(state) => state as usize,
+            Cursor::Lost => return None,
+        };
+        Some((state, self.saved.states[state].find(symbol)))
+    }
+
+    /// The log-probabilities of going on and of ending.
+    #[inline]
+    fn ln_endings(&self, cursor: Cursor) -> [f64; 2] {
+        match cursor {
+            Cursor::Start => self.ln_emptiness,
+            Cursor::In(state) => self.logarithms[state as usize].endings,
+            Cursor::Lost => self.means.endings.map(f64::ln),
+        }
     }
 
     #[inline]
     fn ln_event(&self, place: Option<(usize, Option<usize>)>, symbol: Symbol) -> f64 {
-        let overall = || self.background.outcomes[usize::from(symbol)].ln();
+        let overall = || self.means.background.outcomes[usize::from(symbol)].ln();
         match place {
             Some((state, Some(found))) => self.logarithms[state].events[found],
-            Some((state, None)) if symbol == self.shape.end() => self.logarithms[state].ending,
             Some((state, None)) => self.logarithms[state].left_over + overall(),
             None => overall(),
         }
@@ -129,37 +165,41 @@ impl Automaton {
         match place {
             Some((state, _)) if !self.saved.states[state].delays_by_event => self.logarithms[state].bins[bin],
             Some((state, Some(found))) => self.logarithms[state].bins[found * self.shape.bins + bin],
-            _ => self.background.bins_of(symbol)[bin].ln(),
+            _ => self.means.background.bins_of(symbol)[bin].ln(),
         }
     }
 }
 
 impl Process for Automaton {
-    /// None until a case whose start is open has shown where it is.
-    type Cursor = Option<StateId>;
+    type Cursor = Cursor;
 
-    fn start(&self, open: bool) -> Self::Cursor {
-        (!open).then_some(0)
+    fn start(&self, open: bool) -> Cursor {
+        if open { Cursor::Lost } else { Cursor::Start }
     }
 
     #[inline]
-    fn advance(&self, cursor: &mut Self::Cursor, step: Step) -> Terms {
+    fn advance(&self, cursor: &mut Cursor, step: Step) -> Terms {
         let place = self.locate(*cursor, step.symbol);
-        *cursor = match place {
+        let event = self.ln_endings(*cursor)[0] + self.ln_event(place, step.symbol);
+        let target = match place {
             Some((state, Some(found))) => Some(self.saved.states[state].moves[found].target(step.delay)),
             // A known event says where the case is. An unknown one is passed over.
-            _ => self.usual_targets[usize::from(step.symbol)].or(*cursor),
+            _ => self.usual_targets[usize::from(step.symbol)].or(place.map(|(state, _)| state as StateId)),
         };
+        *cursor = target.map_or(Cursor::Lost, Cursor::In);
         let delay = step.bin().map_or(0.0, |bin| self.ln_bin(place, step.symbol, bin) - self.ln_widths[bin]);
-        Terms { event: self.ln_event(place, step.symbol), delay, ending: 0.0 }
+        Terms { event, delay, ending: 0.0 }
     }
 
-    fn ending(&self, cursor: &Self::Cursor) -> f64 {
-        self.ln_event(cursor.map(|state| (state as usize, None)), self.shape.end())
+    fn ending(&self, cursor: &Cursor) -> f64 {
+        self.ln_endings(*cursor)[1]
     }
 
-    fn next_outcomes(&self, cursor: &Self::Cursor) -> Vec<f64> {
-        (0..=self.shape.end()).map(|symbol| self.ln_event(self.locate(*cursor, symbol), symbol).exp()).collect()
+    fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
+        let [going_on, ending] = self.ln_endings(*cursor);
+        let events =
+            (0..=self.shape.unseen()).map(|symbol| going_on + self.ln_event(self.locate(*cursor, symbol), symbol));
+        events.chain([ending]).map(f64::exp).collect()
     }
 
     fn next_bins(&self, cursor: &Self::Cursor, symbol: Symbol) -> Vec<f64> {
@@ -169,7 +209,9 @@ impl Process for Automaton {
 
     fn states(&self, _: &Encoding, encoded: &Encoded, span: Span) -> Vec<String> {
         let mut names = Vec::with_capacity(span.len());
-        self.walk(encoded, span, |cursor, _| names.push(cursor.map_or_else(String::new, |state| state.to_string())));
+        self.walk(encoded, span, |cursor, _| {
+            names.push(if let Cursor::In(state) = cursor { state.to_string() } else { String::new() })
+        });
         names
     }
 
@@ -182,9 +224,7 @@ impl Process for Automaton {
     }
 
     fn describe(&self) -> String {
-        let states = &self.saved.states;
-        let transitions = states.iter().flat_map(|state| &state.moves).map(|found| found.transitions.len()).sum();
         let timed = if self.shape.bins > 0 { "timed " } else { "" };
-        format!("{timed}automaton with {} and {}", count(states.len(), "state"), count(transitions, "transition"))
+        format!("{timed}automaton with {}", size(&self.saved.states))
     }
 }

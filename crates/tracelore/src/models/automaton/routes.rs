@@ -1,9 +1,10 @@
 //! A table from state, symbol and cell to a number, with no search at run time.
 
-use super::tape::{Cell, Tape, Token};
+use super::cells::Cell;
+use super::tape::{Tape, Token};
 use crate::models::encoding::Symbol;
 
-pub(super) type StateId = u32;
+pub(crate) type StateId = u32;
 
 /// The value of a state and symbol that have no transition.
 pub(super) const MISSING: u32 = GUARDED - 1;
@@ -41,6 +42,14 @@ impl Routes {
         self.states() as StateId - 1
     }
 
+    /// Adds a state that goes on as `original` does.
+    pub fn copy_state(&mut self, original: StateId) -> StateId {
+        let copy = self.add_state();
+        (0..self.symbols as Symbol)
+            .for_each(|symbol| self.set_guards(copy, symbol, &self.guards(original, symbol).collect::<Vec<_>>()));
+        copy
+    }
+
     #[inline]
     fn index(&self, state: StateId, symbol: Symbol) -> usize {
         state as usize * self.symbols + usize::from(symbol)
@@ -65,6 +74,39 @@ impl Routes {
             .map(|cell| Guard { first_cell: cell as Cell, value: row[cell] })
     }
 
+    /// Replaces every value but `MISSING`.
+    pub fn map_values(&mut self, new: impl Fn(u32) -> u32) {
+        self.entries
+            .iter_mut()
+            .chain(&mut self.rows)
+            .filter(|value| **value < MISSING)
+            .for_each(|value| *value = new(*value));
+    }
+
+    pub fn fill_missing(&mut self, value: u32) {
+        self.entries.iter_mut().filter(|entry| **entry == MISSING).for_each(|entry| *entry = value);
+    }
+
+    /// The structure with only the `kept` states, and each old state's new number. Guards into others are removed.
+    pub fn retain(&self, kept: &[bool]) -> (Self, Vec<StateId>) {
+        let numbers: Vec<StateId> =
+            kept.iter().scan(0, |next, &kept| Some(std::mem::replace(next, *next + StateId::from(kept)))).collect();
+        let mut routes = Self { entries: Vec::new(), rows: Vec::new(), ..*self };
+        for old in (0..kept.len()).filter(|&state| kept[state]) {
+            let state = routes.add_state();
+            for symbol in 0..self.symbols as Symbol {
+                let guards =
+                    self.guards(old as StateId, symbol).filter(|guard| kept.get(guard.value as usize) == Some(&true));
+                routes.set_guards(
+                    state,
+                    symbol,
+                    &guards.map(|guard| Guard { value: numbers[guard.value as usize], ..guard }).collect::<Vec<_>>(),
+                );
+            }
+        }
+        (routes, numbers)
+    }
+
     /// Gives all cells of a state and symbol one value.
     pub fn set(&mut self, state: StateId, symbol: Symbol, value: u32) {
         let index = self.index(state, symbol);
@@ -74,7 +116,7 @@ impl Routes {
     /// Replaces the guards of a state and symbol. The first covers all cells before the second.
     pub fn set_guards(&mut self, state: StateId, symbol: Symbol, guards: &[Guard]) {
         if guards.iter().all(|guard| guard.value == guards[0].value) {
-            return self.set(state, symbol, guards[0].value);
+            return self.set(state, symbol, guards.first().map_or(MISSING, |guard| guard.value));
         }
         let index = self.index(state, symbol);
         if self.entries[index] < GUARDED {

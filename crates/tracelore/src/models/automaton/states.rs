@@ -2,13 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::prior::{Counts, Tallied};
 use super::routes::StateId;
 use crate::log::times::NO_DELAY;
 use crate::models::encoding::{Shape, Symbol};
+use crate::words::count;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct State {
-    /// The number of cases that ended here.
+pub(crate) struct State {
+    /// The number of cases that read their first event here.
+    pub starts: u32,
+    /// The number of cases that ended here after an event.
     pub ends: u32,
     /// Whether each event has its own distribution of delays, or all share the state's.
     pub delays_by_event: bool,
@@ -18,7 +22,7 @@ pub(super) struct State {
 
 /// One event in one state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Move {
+pub(crate) struct Move {
     pub event: Symbol,
     /// Its delays by bin.
     pub delays: Vec<u32>,
@@ -27,7 +31,7 @@ pub(super) struct Move {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Transition {
+pub(crate) struct Transition {
     /// The least delay that fires it. -1 takes in events that have no delay.
     pub min_delay: i64,
     pub to: StateId,
@@ -49,13 +53,17 @@ impl State {
         self.moves.binary_search_by_key(&symbol, |found| found.event).ok()
     }
 
-    /// Each outcome with its count and its delays by bin.
-    pub fn tallies(&self, shape: Shape) -> impl Iterator<Item = (Symbol, u32, &[u32])> + Clone {
-        let moves = self.moves.iter().map(|found| (found.event, found.count(), &found.delays[..]));
-        moves.chain((self.ends > 0).then_some((shape.end(), self.ends, &[][..])))
+    pub(super) fn counts(&self) -> Counts<impl Iterator<Item = Tallied<'_>> + Clone> {
+        let events = self.moves.iter().map(|found| (found.event, found.count(), &found.delays[..]));
+        Counts { events, starts: self.starts, ends: self.ends }
     }
 
-    pub fn is_sound(&self, shape: Shape, states: usize) -> bool {
+    /// Whether `states`, as read from a file, make an automaton of this shape.
+    pub fn all_sound(states: &[Self], shape: Shape) -> bool {
+        !states.is_empty() && states.iter().all(|state| state.is_sound(shape, states.len()))
+    }
+
+    fn is_sound(&self, shape: Shape, states: usize) -> bool {
         let is_sound = |found: &Move| {
             found.event < shape.unseen()
                 && found.delays.len() == shape.bins
@@ -88,6 +96,12 @@ impl Move {
         let next = |index: usize| self.transitions.get(index + 1).map(|next| next.min_delay - 1);
         self.transitions.iter().enumerate().map(move |(index, transition)| (transition, next(index)))
     }
+}
+
+/// The numbers of states and transitions, in words.
+pub(super) fn size(states: &[State]) -> String {
+    let transitions = states.iter().flat_map(|state| &state.moves).map(|found| found.transitions.len()).sum();
+    format!("{} and {}", count(states.len(), "state"), count(transitions, "transition"))
 }
 
 /// For each symbol, the state that it most often leads to. A case that has left the automaton comes back in there.

@@ -1,6 +1,6 @@
-//! An automaton as a graph and as a table. Both show the counted shares, without smoothing.
+//! Automata as graphs and as tables. Both show the counted shares, without smoothing.
 
-use super::states::{State, Transition};
+use super::states::{Move, State, Transition};
 use crate::log::Unit;
 use crate::log::times::NO_DELAY;
 use crate::models::encoding::Encoding;
@@ -8,70 +8,115 @@ use crate::models::graph::{Edge, Graph, Node};
 use crate::words::percent;
 use crate::{Cell, Table};
 
-/// A guard in words, or None if it lets every delay through.
-fn guard_phrase(transition: &Transition, max_delay: Option<i64>, unit: Unit) -> Option<String> {
-    Some(match (transition.min_delay, max_delay) {
-        (..=0, None) => return None,
-        (_, Some(NO_DELAY)) => "with no delay known".to_owned(),
-        (_, Some(0)) => "at once".to_owned(),
-        (..=0, Some(most)) => format!("up to {}", unit.phrase(most)),
-        (least, None) => format!("over {}", unit.phrase(least - 1)),
-        (least, Some(most)) => format!("over {}, up to {}", unit.phrase(least - 1), unit.phrase(most)),
+const COLUMNS: [&str; 6] = ["from", "event", "min_delay", "max_delay", "to", "count"];
+
+/// A transition with what it needs to be shown.
+struct Shown<'a> {
+    from: usize,
+    event: &'a str,
+    transition: &'a Transition,
+    max_delay: Option<i64>,
+    /// Its share of all that happened in its state.
+    share: f64,
+    unit: Unit,
+}
+
+fn shown<'a>(states: &'a [State], encoding: &'a Encoding) -> impl Iterator<Item = Shown<'a>> {
+    let unit = encoding.timing.as_ref().map_or(Unit { decimals: 0, seconds: false }, |timing| timing.unit);
+    states.iter().enumerate().flat_map(move |(from, state)| {
+        let visits = state.visits();
+        state.moves.iter().flat_map(move |found: &Move| {
+            let event = encoding.name(found.event);
+            found.bounded().map(move |(transition, max_delay)| Shown {
+                from,
+                event,
+                transition,
+                max_delay,
+                share: f64::from(transition.count) / visits,
+                unit,
+            })
+        })
     })
 }
 
-pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
-    let (mut graph, timing) = (Graph::default(), encoding.timing.as_ref());
-    for (from, state) in states.iter().enumerate() {
-        let (visits, ends) = (state.visits(), f64::from(state.ends));
-        let waits = timing
-            .and_then(|timing| timing.typical(&state.delays(timing.bins.len())))
-            .map(|delay| format!("waits {delay}"));
-        let details =
-            waits.into_iter().chain((ends > 0.005 * visits).then(|| format!("ends {}", percent(ends / visits))));
-        let label = if from == 0 { "0 (start)".to_owned() } else { from.to_string() };
-        graph.nodes.push(Node { label, details: details.collect(), is_final: ends > 0.25 * visits });
-        for found in &state.moves {
-            graph.edges.extend(found.bounded().map(|(transition, max_delay)| {
-                let guard = timing.and_then(|timing| guard_phrase(transition, max_delay, timing.unit));
-                let weight = f64::from(transition.count);
-                let detail = guard.map_or_else(String::new, |guard| format!("{guard} · ")) + &percent(weight / visits);
-                Edge {
-                    from,
-                    to: transition.to as usize,
-                    label: encoding.name(found.event).to_owned(),
-                    detail,
-                    weight,
-                    dashed: false,
-                }
-            }));
+impl<'a> Shown<'a> {
+    /// The guard in words, or None if it lets every delay through.
+    fn guard(&self) -> Option<String> {
+        let phrase = |ticks: i64| self.unit.phrase(ticks);
+        Some(match (self.transition.min_delay, self.max_delay) {
+            (..=0, None) => return None,
+            (_, Some(NO_DELAY)) => "with no delay known".to_owned(),
+            (_, Some(0)) => "at once".to_owned(),
+            (..=0, Some(most)) => format!("up to {}", phrase(most)),
+            (least, None) => format!("over {}", phrase(least - 1)),
+            (least, Some(most)) => format!("over {}, up to {}", phrase(least - 1), phrase(most)),
+        })
+    }
+
+    fn edge(&self, more: Option<String>) -> Edge {
+        let detail = self.guard().into_iter().chain(more).collect::<Vec<_>>().join(" · ");
+        let Transition { to, count, .. } = *self.transition;
+        Edge {
+            from: self.from,
+            to: to as usize,
+            label: self.event.to_owned(),
+            detail,
+            weight: count.into(),
+            dashed: false,
         }
     }
-    graph
+
+    /// The cells under [`COLUMNS`], and one more.
+    fn row(&self, more: Cell<'a>) -> Vec<Cell<'a>> {
+        let bound = |delay: Option<i64>| {
+            delay.filter(|_| self.max_delay != Some(NO_DELAY)).map(|delay| Cell::Exact(self.unit.number(delay))).into()
+        };
+        let Transition { min_delay, to, count } = *self.transition;
+        vec![
+            self.from.into(),
+            self.event.into(),
+            bound(Some(min_delay.max(0))),
+            bound(self.max_delay),
+            (to as usize).into(),
+            (count as usize).into(),
+            more,
+        ]
+    }
+}
+
+fn node(state: usize, details: Vec<String>, is_final: bool) -> Node {
+    Node { label: if state == 0 { "0 (start)".to_owned() } else { state.to_string() }, details, is_final }
+}
+
+pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
+    let nodes = states.iter().enumerate().map(|(index, state)| {
+        let waits = encoding.timing.as_ref().and_then(|timing| timing.typical(&state.delays(timing.bins.len())));
+        let ending = f64::from(state.ends) / state.visits();
+        let ends = (ending > 0.005).then(|| format!("ends {}", percent(ending)));
+        node(index, waits.map(|delay| format!("waits {delay}")).into_iter().chain(ends).collect(), ending > 0.25)
+    });
+    Graph {
+        nodes: nodes.collect(),
+        edges: shown(states, encoding).map(|shown| shown.edge(Some(percent(shown.share)))).collect(),
+    }
 }
 
 pub(super) fn table<'a>(states: &'a [State], encoding: &'a Encoding) -> Table<'a> {
-    let unit = encoding.timing.as_ref().map_or(Unit { decimals: 0, seconds: false }, |timing| timing.unit);
-    let rows = states.iter().enumerate().flat_map(move |(from, state)| {
-        let visits = state.visits();
-        state.moves.iter().flat_map(move |found| {
-            found.bounded().map(move |(transition, max_delay)| {
-                let bound = |delay: Option<i64>| {
-                    delay
-                        .filter(|_| max_delay != Some(NO_DELAY))
-                        .map_or(Cell::Empty, |delay| Cell::Exact(unit.number(delay)))
-                };
-                vec![
-                    from.into(),
-                    encoding.name(found.event).into(),
-                    bound(Some(transition.min_delay.max(0))),
-                    bound(max_delay),
-                    (transition.to as usize).into(),
-                    (transition.count as usize).into(),
-                    (f64::from(transition.count) / visits).into(),
-                ]
-            })
-        })
-    });
-    Table::new(&["from", "event", "min_delay", "max_delay", "to", "count", "probability"], rows)
+    Table::new(
+        &[&COLUMNS[..], &["probability"]].concat(),
+        shown(states, encoding).map(|shown| shown.row(shown.share.into())),
+    )
+}
+
+pub(super) fn acceptor_graph(states: &[State], encoding: &Encoding) -> Graph {
+    let nodes = states.iter().enumerate().map(|(index, state)| node(index, Vec::new(), state.ends > 0));
+    Graph { nodes: nodes.collect(), edges: shown(states, encoding).map(|shown| shown.edge(None)).collect() }
+}
+
+pub(super) fn acceptor_table<'a>(states: &'a [State], encoding: &'a Encoding) -> Table<'a> {
+    let accepts = |state: u32| if states[state as usize].ends > 0 { "true" } else { "false" };
+    Table::new(
+        &[&COLUMNS[..], &["to_accepts"]].concat(),
+        shown(states, encoding).map(move |shown| shown.row(accepts(shown.transition.to).into())),
+    )
 }

@@ -55,6 +55,7 @@ impl Tester {
 
 pub(super) fn learn(tape: &Tape, rules: Rules, progress: &dyn Progress) -> Result<Routes> {
     let mut frontier = Frontier::new(tape, Tally::new(tape));
+    frontier.states[0].starts = tape.starts.len() as u32;
     let mut tester = Tester::new(tape, if rules.corrected { CORRECTED_LEVELS } else { PAPER_LEVELS });
     let ln_level = |tests: f64| (rules.significance / if rules.corrected { tests } else { 1.0 }).ln();
     let mut settled = 0;

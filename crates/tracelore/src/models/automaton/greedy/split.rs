@@ -4,8 +4,8 @@
 
 use super::tally::Tally;
 use super::{ENOUGH, Tester};
+use crate::models::automaton::cells::Cell;
 use crate::models::automaton::frontier::{EdgeId, Frontier, Summary};
-use crate::models::automaton::tape::Cell;
 use crate::stats::GTest;
 
 pub(super) struct Split {

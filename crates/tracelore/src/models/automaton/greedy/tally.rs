@@ -13,6 +13,10 @@ pub(super) struct Tally {
     /// Delays by bin, then the events with no delay.
     pub bins: Vec<u32>,
     pub total: u32,
+    /// Cases that ended here. They are in `total`, but not among the outcomes.
+    pub ends: u32,
+    /// Events that were their case's first, and so had no chance to be an ending.
+    pub starts: u32,
 }
 
 impl Tally {
@@ -22,6 +26,8 @@ impl Tally {
             seen: Vec::new(),
             bins: vec![0; tape.shape.bins + 1],
             total: 0,
+            ends: 0,
+            starts: 0,
         }
     }
 
@@ -29,7 +35,7 @@ impl Tally {
     pub fn recount(&mut self, tape: &Tape, positions: impl IntoIterator<Item = u32>) {
         self.seen.drain(..).for_each(|symbol| self.outcomes[usize::from(symbol)] = 0);
         self.bins.fill(0);
-        self.total = 0;
+        (self.total, self.ends) = (0, 0);
         positions.into_iter().for_each(|position| self.add(tape, tape.at(position)));
     }
 
@@ -59,6 +65,8 @@ impl Tally {
             symbols.map(|&symbol| sides(self.outcomes[usize::from(symbol)], other.outcomes[usize::from(symbol)])),
         );
         test += GTest::of(self.delays().iter().zip(other.delays()).map(|(&own, &other)| sides(own, other)));
+        let goes = |tally: &Self| tally.total - tally.ends - tally.starts;
+        test += GTest::of([sides(goes(self), goes(other)), sides(self.ends, other.ends)]);
         test
     }
 
@@ -67,19 +75,25 @@ impl Tally {
         let ln_share = |count: u32, total: u32, kinds: usize| {
             ((f64::from(count) + 1.0 / kinds as f64) / (f64::from(total) + 1.0)).ln()
         };
-        let delays = self.total - self.bins[self.bins.len() - 1];
+        let delays = self.delays().iter().sum();
         let outcomes = other.seen.iter().map(|&symbol| usize::from(symbol));
         let outcomes = outcomes
             .map(|at| f64::from(other.outcomes[at]) * ln_share(self.outcomes[at], self.total, self.outcomes.len()));
         let bins = self.delays().iter().zip(other.delays()).filter(|(_, other)| **other > 0);
-        outcomes.chain(bins.map(|(&own, &other)| f64::from(other) * ln_share(own, delays, self.bins.len()))).sum()
+        let endings = f64::from(other.ends) * ln_share(self.ends, self.total, 2);
+        outcomes
+            .chain([endings])
+            .chain(bins.map(|(&own, &other)| f64::from(other) * ln_share(own, delays, self.bins.len())))
+            .sum()
     }
 }
 
 impl Summary for Tally {
     #[inline]
     fn add(&mut self, tape: &Tape, token: Token) {
-        if token.symbol == tape.shape.unseen() {
+        if !tape.is_event(token) {
+            let has_ended = u32::from(token.symbol == tape.shape.end());
+            (self.total, self.ends) = (self.total + has_ended, self.ends + has_ended);
             return;
         }
         let count = &mut self.outcomes[usize::from(token.symbol)];

@@ -1,7 +1,8 @@
 use super::*;
 use crate::Silent;
 use crate::formats::{ReadOptions, read_from};
-use crate::models::automaton::tape::{Cells, Token};
+use crate::models::automaton::cells::Cells;
+use crate::models::automaton::tape::Token;
 use crate::models::encoding::Training;
 use crate::models::{Endings, LearnOptions};
 

@@ -1,0 +1,40 @@
+//! The `learn` command.
+
+use tracelore::formats::{self, ReadOptions};
+use tracelore::models::{Acceptor, AcceptorOptions, AnyModel, AutomatonOptions, Learner, MarkovOptions};
+use tracelore::{Log, Model, Progress, Result, check_output};
+
+use crate::arguments::{Files, Kind, Learning};
+use crate::terminal::Terminal;
+
+pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
+    match kind {
+        Kind::Automaton { method, significance, max_states, patience, learning } => generative(
+            &Learner::Automaton(AutomatonOptions { method, significance, max_states, patience }),
+            &learning,
+            terminal,
+        ),
+        Kind::Markov { order, learning } => generative(&Learner::Markov(MarkovOptions { order }), &learning, terminal),
+        Kind::Acceptor { positive, seed, files } => {
+            let log = read(&files, &ReadOptions { finds_label: true, ..files.input.options() }, terminal)?;
+            let acceptor = Acceptor::learn(&log, &AcceptorOptions { positive, seed: seed.value }, terminal)?;
+            save(&AnyModel::Acceptor(acceptor), &files, terminal)
+        }
+    }
+}
+
+fn generative(learner: &Learner, Learning { modelling, files }: &Learning, terminal: &Terminal) -> Result<()> {
+    let log = read(files, &files.input.options(), terminal)?;
+    save(&AnyModel::Generative(Model::learn(&log, learner, &modelling.options(), terminal)?), files, terminal)
+}
+
+fn read(files: &Files, options: &ReadOptions, terminal: &Terminal) -> Result<Log> {
+    check_output(&files.output, &files.input.logs)?;
+    formats::read(&files.input.logs, options, terminal)
+}
+
+fn save(model: &AnyModel, files: &Files, terminal: &Terminal) -> Result<()> {
+    model.save(&files.output)?;
+    terminal.remark(&format!("Learned: {model}."));
+    Ok(())
+}

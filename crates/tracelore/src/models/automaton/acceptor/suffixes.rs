@@ -1,0 +1,76 @@
+//! The tape's suffixes, numbered so that equal ones have equal numbers.
+//!
+//! Two cases in a blue subtree end in the same state just if their suffixes have the same symbols, so these numbers
+//! stand in for the tree.
+
+use foldhash::HashMap;
+
+use crate::models::automaton::tape::{Tape, Token};
+
+/// How many cases were rejected, and how many accepted.
+pub(super) type Verdicts = [u32; 2];
+
+pub(super) struct Suffixes {
+    /// For each position, a number for the symbols from there on.
+    pub by_symbols: Vec<u32>,
+    /// The same for symbols and cells together. No split can part two suffixes that agree in this.
+    pub by_tokens: Vec<u32>,
+    /// For each position, the number of events from there on.
+    pub lengths: Vec<u32>,
+    /// For each position, whether its case is accepted.
+    pub accepted: Vec<bool>,
+}
+
+impl Suffixes {
+    pub fn of(tape: &Tape) -> Self {
+        let numbered = |key: fn(Token) -> (u16, u16)| {
+            let mut numbers = HashMap::default();
+            backwards(
+                tape,
+                |_| 0,
+                |token, rest| {
+                    let next = numbers.len() as u32 + 1;
+                    *numbers.entry((key(token), rest)).or_insert(next)
+                },
+            )
+        };
+        Self {
+            by_symbols: numbered(|token| (token.symbol, 0)),
+            by_tokens: numbered(|token| (token.symbol, token.cell)),
+            lengths: backwards(tape, |_| 0, |_, rest| rest + 1),
+            accepted: backwards(tape, |mark| mark.symbol == tape.shape.end(), |_, rest| rest),
+        }
+    }
+
+    /// The side of [`Verdicts`] that the case at `position` counts on.
+    #[inline]
+    pub fn side(&self, position: u32) -> usize {
+        self.accepted[position as usize].into()
+    }
+
+    /// Pairs of cases, as places among the tape's starts, that have the same tokens but not the same label.
+    pub fn clashes(&self, tape: &Tape) -> Vec<[usize; 2]> {
+        let mut seen: HashMap<u32, [Option<usize>; 2]> = HashMap::default();
+        let mut clashes = Vec::new();
+        for (case, &start) in tape.starts.iter().enumerate() {
+            let (firsts, side) = (seen.entry(self.by_tokens[start as usize]).or_default(), self.side(start));
+            clashes.extend(firsts[1 - side].map(|other| [other, case]));
+            firsts[side].get_or_insert(case);
+        }
+        clashes
+    }
+}
+
+/// A value for each position, made from its token and the value after it.
+fn backwards<T: Copy + Default>(
+    tape: &Tape,
+    at_mark: impl Fn(Token) -> T,
+    mut at_event: impl FnMut(Token, T) -> T,
+) -> Vec<T> {
+    let (mut values, mut value) = (vec![T::default(); tape.tokens.len()], T::default());
+    for (place, &token) in values.iter_mut().zip(&tape.tokens).rev() {
+        value = if tape.is_event(token) { at_event(token, value) } else { at_mark(token) };
+        *place = value;
+    }
+    values
+}

@@ -1,0 +1,100 @@
+//! Matrices with a column for each state, laid out for vector loads.
+
+pub(super) const LANES: usize = 8;
+
+/// One row as `W` vectors.
+pub(super) type Row<const W: usize> = [[f64; LANES]; W];
+
+/// The widths, in vectors, that kernels are compiled for.
+const WIDTHS: [usize; 8] = [1, 2, 3, 4, 6, 8, 16, 32];
+
+/// Evaluates `$body` with the best SIMD token as `$simd`, the width as `$W`, and as `$R` the number of rows whose
+/// sums fit in registers together.
+macro_rules! for_width {
+    ($width:expr, $simd:ident, $W:ident, $R:ident => $body:expr) => {
+        for_width!($width, $simd, $W, $R, $body, 1 4, 2 4, 3 4, 4 4, 6 4, 8 2, 16 1, 32 1)
+    };
+    ($width:expr, $simd:ident, $W:ident, $R:ident, $body:expr, $($w:literal $r:literal),+) => {
+        match $width {
+            $($w => {
+                const $W: usize = $w;
+                const $R: usize = $r;
+                fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+            })+
+            _ => unreachable!("a matrix has one of these widths"),
+        }
+    };
+}
+pub(super) use for_width;
+
+/// Each row starts on a cache line, and is padded with zeros to a width that a kernel has.
+#[derive(Debug, Default)]
+pub(crate) struct Matrix {
+    values: Vec<f64>,
+    /// Where the first row starts in `values`.
+    offset: usize,
+    rows: usize,
+    columns: usize,
+    stride: usize,
+}
+
+impl Matrix {
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let stride =
+            LANES * WIDTHS.into_iter().find(|width| width * LANES >= columns).expect("callers limit the states");
+        let values = vec![0.0; rows * stride + LANES];
+        let offset = values.as_ptr().align_offset(LANES * size_of::<f64>()).min(LANES);
+        Self { values, offset, rows, columns, stride }
+    }
+
+    pub fn from_fn(rows: usize, columns: usize, mut value: impl FnMut(usize, usize) -> f64) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        for row in 0..rows {
+            matrix.row_mut(row).iter_mut().enumerate().for_each(|(column, cell)| *cell = value(row, column));
+        }
+        matrix
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[self.offset + row * self.stride..][..self.columns]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.values[self.offset + row * self.stride..][..self.columns]
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.values[self.offset..].iter_mut().zip(&other.values[other.offset..]).for_each(|(sum, value)| *sum += value);
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.stride / LANES
+    }
+
+    #[inline(always)]
+    pub(super) fn padded<const W: usize>(&self) -> &[Row<W>] {
+        self.values[self.offset..][..self.rows * self.stride].as_chunks().0.as_chunks().0
+    }
+
+    #[inline(always)]
+    pub(super) fn padded_mut<const W: usize>(&mut self) -> &mut [Row<W>] {
+        self.values[self.offset..][..self.rows * self.stride].as_chunks_mut().0.as_chunks_mut().0
+    }
+}
+
+impl Clone for Matrix {
+    /// A copy of the values would not be aligned.
+    fn clone(&self) -> Self {
+        Self::from_fn(self.rows, self.columns, |row, column| self.row(row)[column])
+    }
+}

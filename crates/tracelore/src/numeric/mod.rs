@@ -1,0 +1,16 @@
+//! Forward-backward and Viterbi, for any model that is a chain of hidden states.
+//!
+//! States lie in the lanes of SIMD vectors. One step is too short to fill a core, so several sequences of similar
+//! length advance together. The instruction set is chosen at run time.
+
+mod expectation;
+mod forward;
+mod lattice;
+mod matrix;
+#[cfg(test)]
+mod tests;
+mod viterbi;
+
+pub(crate) use expectation::Expectations;
+pub(crate) use lattice::{Lattice, MAX_STATES, Sequence};
+pub(crate) use matrix::Matrix;
