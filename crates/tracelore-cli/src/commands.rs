@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tracelore::debrief::{DebriefOptions, debrief};
 use tracelore::formats::{self, ReadOptions};
-use tracelore::models::{AnyModel, Run, SampleOptions};
+use tracelore::models::{AnyModel, DecodeOptions, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
 use tracelore::{Error, Log, Model, Progress, Result, Table, check_output, detect, write_file};
 
@@ -32,11 +32,12 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
         Command::Score { events: false, applied } => apply(&applied, terminal, |run| run.case_table()),
         Command::Score { events: true, applied } => apply(&applied, terminal, |run| run.event_table()),
         Command::Predict { top, applied } => apply(&applied, terminal, |run| run.prediction_table(top)),
-        Command::Decode { last, applied } => {
+        Command::Decode { last, confidence, applied } => {
             applied.check_output()?;
             let model = AnyModel::load(&applied.model)?;
             let log = formats::read(&applied.input.logs, &model.read_options(applied.input.options()), terminal)?;
-            terminal.show(model.decode(&log, last, terminal), &applied.output.path)
+            terminal
+                .show(model.decode(&log, DecodeOptions { last_only: last, confidence }, terminal), &applied.output.path)
         }
         Command::Generate(generate) => AnyModel::Generative(generate.options().generate()?).save(&generate.output.path),
         Command::Sample { model, cases, length, seed, output } => {
@@ -44,13 +45,13 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             let log = Model::load(&model)?.sample(&SampleOptions { cases, length, seed: seed.value }, terminal)?;
             write_log(&log, &output, terminal)
         }
-        Command::Export { model, to, max_edges, output } => {
+        Command::Export { model, to, max_edges, curves, output } => {
             check_output(&output.path, [&model])?;
             let model = AnyModel::load(&model)?;
-            if is_screen(&output.path) && to.is_none_or(|format| format == ExportFormat::Csv) {
+            if !curves && is_screen(&output.path) && to.is_none_or(|format| format == ExportFormat::Csv) {
                 return terminal.show(model.table(), &output.path);
             }
-            report::export(&model, &output.path, &ExportOptions { format: to, max_edges }, terminal)
+            report::export(&model, &output.path, &ExportOptions { format: to, max_edges, curves }, terminal)
         }
         Command::Detect { judging, output, input } => {
             check_output(&output.path, input.logs.iter().chain(&judging.baseline))?;

@@ -1,5 +1,7 @@
 //! The `learn` command.
 
+use std::path::Path;
+
 use tracelore::formats::{self, ReadOptions};
 use tracelore::models::{Acceptor, AcceptorOptions, AnyModel, AutomatonOptions, Learner, MarkovOptions};
 use tracelore::{Log, Model, Progress, Result, check_output};
@@ -15,6 +17,22 @@ pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
             terminal,
         ),
         Kind::Markov { order, learning } => generative(&Learner::Markov(MarkovOptions { order }), &learning, terminal),
+        Kind::Hmm { hmm, learning: Learning { modelling, files } } => {
+            let log = read(
+                &files,
+                &ReadOptions { skip_attributes: hmm.weight.is_none(), ..files.input.options() },
+                terminal,
+            )?;
+            let model = Model::learn(&log, &Learner::Hmm(hmm.options(&log)?), &modelling.options(), terminal)?;
+            save(&AnyModel::Generative(model), &files, terminal)
+        }
+        Kind::Auto(Learning { modelling, files }) => {
+            let comparison =
+                Model::learn_best(&read(&files, &files.input.options(), terminal)?, &modelling.options(), terminal)?;
+            save(&AnyModel::Generative(comparison.model.clone()), &files, terminal)?;
+            let standard_output = Path::new("-");
+            if files.output == standard_output { Ok(()) } else { terminal.show(comparison.table(), standard_output) }
+        }
         Kind::Acceptor { positive, seed, files } => {
             let log = read(&files, &ReadOptions { finds_label: true, ..files.input.options() }, terminal)?;
             let acceptor = Acceptor::learn(&log, &AcceptorOptions { positive, seed: seed.value }, terminal)?;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use tracelore::models::{AutomatonOptions, BinChoice, Endings, LearnOptions, Method};
+use tracelore::models::{AutomatonOptions, BinChoice, Endings, HmmOptions, LearnOptions, Method, StateRange};
+use tracelore::{Log, Model, Result};
 
 use super::{Input, Seed, one_of};
 
@@ -38,6 +39,17 @@ pub enum Kind {
         #[command(flatten)]
         learning: Learning,
     },
+    /// A hidden Markov model, its size chosen by cross-validation
+    #[command(after_help = "Example:\n  tracelore learn hmm events.csv --states 2..6 -o model.json")]
+    Hmm {
+        #[command(flatten)]
+        hmm: Hmm,
+        #[command(flatten)]
+        learning: Learning,
+    },
+    /// Whichever of the three above best predicts held-out cases
+    #[command(after_help = "Example:\n  tracelore learn auto events.csv -o model.json")]
+    Auto(Learning),
     /// An automaton that accepts or rejects cases, from labelled ones
     #[command(
         after_help = "Example:\n  tracelore learn acceptor runs.csv --label outcome --positive passed -o model.json"
@@ -51,6 +63,62 @@ pub enum Kind {
         #[command(flatten)]
         files: Files,
     },
+}
+
+#[derive(Args)]
+pub struct Hmm {
+    /// A number of states, or a range to choose from [default: 2..11, widened if need be]
+    #[arg(long, value_name = "N|N..M")]
+    states: Option<StateRange>,
+    /// The number of folds for cross-validation
+    #[arg(long, value_name = "N", default_value_t = HmmOptions::default().folds)]
+    folds: usize,
+    /// The number of starts for each fit
+    #[arg(long, value_name = "N", default_value_t = HmmOptions::default().restarts)]
+    restarts: usize,
+    /// The most iterations in a fit
+    #[arg(long, value_name = "N", default_value_t = HmmOptions::default().iterations)]
+    iterations: usize,
+    /// Stop when an iteration gains less than this per event; 0 runs them all
+    #[arg(long, value_name = "NATS", default_value_t = HmmOptions::default().tolerance)]
+    tolerance: f64,
+    /// Added to every expected count
+    #[arg(long, value_name = "COUNT", default_value_t = HmmOptions::default().pseudo_count)]
+    pseudo_count: f64,
+    /// The share of the old parameters that each iteration keeps
+    #[arg(long, value_name = "SHARE", default_value_t = HmmOptions::default().inertia)]
+    inertia: f64,
+    /// Let the next state depend on the event too
+    #[arg(long)]
+    emit_on_transitions: bool,
+    /// The column that says how many times each case counts
+    #[arg(long, value_name = "COLUMN")]
+    pub weight: Option<String>,
+    /// Go on from this HMM, keeping its states, events, bins and endings
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["states", "emit_on_transitions", "bins"])]
+    start: Option<PathBuf>,
+}
+
+impl Hmm {
+    pub fn options(&self, log: &Log) -> Result<HmmOptions> {
+        let Self { states, folds, restarts, iterations, tolerance, pseudo_count, inertia, emit_on_transitions, .. } =
+            *self;
+        let weights = self.weight.as_deref().map(|column| log.case_numbers(column)).transpose()?;
+        let start = self.start.as_deref().map(Model::load).transpose()?.map(Box::new);
+        let emits_on_transitions = emit_on_transitions;
+        Ok(HmmOptions {
+            states,
+            folds,
+            restarts,
+            iterations,
+            tolerance,
+            pseudo_count,
+            inertia,
+            emits_on_transitions,
+            weights,
+            start,
+        })
+    }
 }
 
 #[derive(Args)]

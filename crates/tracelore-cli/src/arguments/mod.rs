@@ -89,6 +89,9 @@ pub enum Command {
         /// Give only the last row of each case
         #[arg(long)]
         last: bool,
+        /// Add the probability of each state, given the whole case
+        #[arg(long)]
+        confidence: bool,
         #[command(flatten)]
         applied: Applied,
     },
@@ -124,6 +127,9 @@ pub enum Command {
         /// Draw only this many of the busiest transitions [default: 80 for svg, all for dot]
         #[arg(long, value_name = "N")]
         max_edges: Option<usize>,
+        /// Export an HMM's training and validation curves instead
+        #[arg(long, conflicts_with = "max_edges")]
+        curves: bool,
         #[command(flatten)]
         output: Output,
     },

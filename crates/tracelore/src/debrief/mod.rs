@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::detect::{DetectOptions, Detection, detect};
 use crate::log::{Log, Summary};
-use crate::models::{AutomatonOptions, LearnOptions, Learner, MarkovOptions, Model};
+use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
 use crate::words::{count, printable, thousands};
 use crate::{Progress, Result};
@@ -38,6 +38,8 @@ pub struct Debrief<'a> {
     pub automaton: Model,
     /// Normal behaviour as a first-order chain.
     pub chain: Model,
+    /// Normal behaviour as a hidden Markov model.
+    pub hmm: Model,
     /// The unusual cases.
     pub detection: Detection,
 }
@@ -62,9 +64,15 @@ pub fn debrief<'a>(
         &options.learn,
         &Quiet::new(progress),
     )?;
+    let hmm = Model::learn(normal, &Learner::Hmm(quick_hmm()), &options.learn, &Quiet::with_bars(progress))?;
     progress.begin("Looking for unusual cases", None);
     let detection = detect(log, baseline, &options.detect, progress)?;
-    Ok(Debrief { log, summary: log.summary(), baseline: baseline.map(Log::summary), automaton, chain, detection })
+    Ok(Debrief { log, summary: log.summary(), baseline: baseline.map(Log::summary), automaton, chain, hmm, detection })
+}
+
+/// The thesis's sizes, searched less thoroughly than `learn hmm` does, since the model is only looked at.
+fn quick_hmm() -> HmmOptions {
+    HmmOptions { states: Some(StateRange::USUAL), folds: 5, restarts: 3, tolerance: 2e-4, ..HmmOptions::default() }
 }
 
 impl Debrief<'_> {

@@ -6,7 +6,7 @@ use crate::{Cell, Table};
 impl Log {
     /// A row for each event, with its time and delay.
     pub fn table(&self) -> Table<'_> {
-        self.event_table(["time", "delay"], false, move |case| {
+        self.event_table(&["time", "delay"], false, move |case| {
             self.case_events(case).map(move |event| {
                 [self.time(event), self.delay_text(case, event)].map(|text| text.map(Cell::Exact).into())
             })
@@ -16,20 +16,20 @@ impl Log {
     /// Rows that say which event they are about, and then hold the cells that `of_case` gives for it.
     ///
     /// A row given for an empty case has position 0. With `last_only`, each case keeps only its last row.
-    pub(crate) fn event_table<'a, const N: usize, Rows: Iterator<Item = [Cell<'a>; N]> + 'a>(
+    pub(crate) fn event_table<'a, Rows: Iterator<Item: IntoIterator<Item = Cell<'a>>> + 'a>(
         &'a self,
-        columns: [&'static str; N],
+        columns: &[&'static str],
         last_only: bool,
         of_case: impl Fn(usize) -> Rows + 'a,
     ) -> Table<'a> {
-        let has_files = self.sources.len() > 1;
+        let (has_files, width) = (self.sources.len() > 1, columns.len() + 5);
         let rows = self.cases().enumerate().flat_map(move |(case, events)| {
             let skipped = if last_only { events.len().saturating_sub(1) } else { 0 };
             of_case(case).enumerate().skip(skipped).map(move |(index, cells)| {
                 let event = events.clone().nth(index);
                 let (origin, position) =
                     (event.and_then(|event| self.origin(event)), index + usize::from(event.is_some()));
-                let mut row = Vec::with_capacity(N + 5);
+                let mut row = Vec::with_capacity(width);
                 row.extend([
                     self.case_name(case).into(),
                     position.into(),
@@ -41,8 +41,11 @@ impl Log {
                 row
             })
         });
-        let names =
-            ["case", "position", "event"].into_iter().chain(columns).chain(["line"]).chain(has_files.then_some("file"));
+        let names = ["case", "position", "event"]
+            .into_iter()
+            .chain(columns.iter().copied())
+            .chain(["line"])
+            .chain(has_files.then_some("file"));
         Table::new(&names.collect::<Vec<_>>(), rows)
     }
 }

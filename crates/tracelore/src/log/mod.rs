@@ -20,7 +20,8 @@ pub use summary::Summary;
 pub use times::Clock;
 pub use unit::Unit;
 
-use crate::words::file_name;
+use crate::words::{file_name, quoted};
+use crate::{Error, Result};
 use attributes::Attributes;
 use names::Strings;
 use times::{NO_DELAY, Times};
@@ -155,6 +156,31 @@ impl Log {
     /// The other fields of `event`: the index of each among [`Log::attribute_names`], and its value.
     pub fn attributes(&self, event: usize) -> impl Iterator<Item = (usize, &str)> {
         self.attributes.of(self.records.get(event).map_or(event, |&record| record as usize))
+    }
+
+    /// Each case's number in the attribute `name`, from the first of its events that has one. An empty case gets 1.
+    pub fn case_numbers(&self, name: &str) -> Result<Vec<f64>> {
+        let is_wanted = |other: &str| {
+            [other, other.trim_start_matches("case:")].iter().any(|other| other.eq_ignore_ascii_case(name))
+        };
+        let column = self
+            .attribute_names()
+            .position(is_wanted)
+            .ok_or_else(|| Error::Unsuitable(format!("the log has no attribute {}", quoted(name))))?;
+        let number = |case: usize| {
+            let value =
+                self.case_events(case).flat_map(|event| self.attributes(event)).find(|(index, _)| *index == column);
+            let number =
+                value.and_then(|(_, text)| text.parse().ok()).or(self.case_events(case).is_empty().then_some(1.0));
+            number.ok_or_else(|| {
+                Error::Unsuitable(format!(
+                    "case {} has no number in {}; fill it in",
+                    quoted(self.case_name(case)),
+                    quoted(name)
+                ))
+            })
+        };
+        (0..self.case_count()).map(number).collect()
     }
 
     /// The files that the log was read from.

@@ -34,11 +34,13 @@ pub(crate) struct Span {
     start: u32,
     end: u32,
     pub edges: Edges,
+    /// How many times it counts. Only HMMs heed this.
+    pub weight: f64,
 }
 
 impl Span {
     pub fn new(events: Range<usize>, edges: Edges) -> Self {
-        Self { start: events.start as u32, end: events.end as u32, edges }
+        Self { start: events.start as u32, end: events.end as u32, edges, weight: 1.0 }
     }
 
     pub fn events(self) -> Range<usize> {
@@ -55,7 +57,7 @@ impl Span {
         let cut = move |piece: usize| self.start as usize + self.len() * piece / count;
         (0..count).map(move |piece| {
             let (open_start, open_end) = (self.edges.open_start || piece > 0, self.edges.open_end || piece + 1 < count);
-            Self::new(cut(piece)..cut(piece + 1), Edges { open_start, open_end })
+            Self { weight: self.weight, ..Self::new(cut(piece)..cut(piece + 1), Edges { open_start, open_end }) }
         })
     }
 }
@@ -112,6 +114,11 @@ impl<'a> Cases<'a> {
 
     pub fn event_count(&self) -> usize {
         self.spans.iter().map(|span| span.len()).sum()
+    }
+
+    /// Those of the cases that count and have events.
+    pub fn with_events(&self) -> Self {
+        self.with_spans(self.spans.iter().copied().filter(|span| span.len() > 0 && span.weight > 0.0))
     }
 
     pub fn empty_count(&self) -> u32 {

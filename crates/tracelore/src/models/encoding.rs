@@ -3,23 +3,19 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cases::{Cases, Encoded, NO_BIN, Span};
-use super::options::{Endings, LearnOptions};
+use super::cases::{Encoded, NO_BIN, Span};
+use super::options::Endings;
 use super::timing::Timing;
+use crate::Progress;
 use crate::formats::ReadOptions;
-use crate::log::label::verdict;
 use crate::log::times::NO_DELAY;
 use crate::log::{Edges, Log, Reading};
-use crate::stats::thinned;
 use crate::words::{count, thousands};
-use crate::{Error, Progress, Result};
 
 /// An index into an [`Encoding`]'s events, or one of the few after them that [`Shape`] names.
 pub(crate) type Symbol = u16;
 
-const MAX_EVENT_TYPES: usize = 65_000;
-/// Bins are fitted to about this many delays.
-const SAMPLED_DELAYS: usize = 50_000;
+pub(super) const MAX_EVENT_TYPES: usize = 65_000;
 
 /// The sizes of a model's distributions.
 ///
@@ -66,77 +62,6 @@ pub(crate) struct Encoding {
     pub reading: Option<Reading>,
 }
 
-/// A log made ready for learning.
-pub(crate) struct Training {
-    pub encoding: Encoding,
-    pub encoded: Encoded,
-}
-
-impl Training {
-    /// Fits an encoding to the cases of `log`, or to its positive cases if it is labelled.
-    pub fn new(log: &Log, options: &LearnOptions, progress: &dyn Progress) -> Result<Self> {
-        let is_positive = |case: &usize| log.label(*case).and_then(verdict) == Some(true);
-        let mut chosen: Vec<usize> = (0..log.case_count()).filter(is_positive).collect();
-        if chosen.is_empty() {
-            chosen.extend(0..log.case_count());
-            if log.label(0).is_some() {
-                progress.remark("No case is labelled positive, so all are learned from.");
-            }
-        } else if chosen.len() < log.case_count() {
-            let (positive, all) = (count(chosen.len(), "positive case"), thousands(log.case_count()));
-            progress.remark(&format!("The log is labelled, so only its {positive} of {all} are learned from."));
-        }
-        Self::of_cases(log, &chosen, options)
-    }
-
-    /// Fits an encoding to the `chosen` cases of `log`.
-    pub fn of_cases(log: &Log, chosen: &[usize], options: &LearnOptions) -> Result<Self> {
-        let events = || chosen.iter().flat_map(|&case| log.case_events(case));
-        let mut used = vec![false; log.alphabet.len()];
-        events().for_each(|event| used[log.events[event] as usize] = true);
-        let names: Vec<String> =
-            log.event_types().zip(used).filter(|(_, used)| *used).map(|(name, _)| name.to_owned()).collect();
-        if names.is_empty() {
-            return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
-        }
-        if names.len() > MAX_EVENT_TYPES {
-            let (found, limit) = (thousands(names.len()), thousands(MAX_EVENT_TYPES));
-            return Err(Error::Unsuitable(format!(
-                "the log has {found} event types and the limit is {limit}; choose a column with fewer values with --event"
-            )));
-        }
-        let (delays, event_count) = (log.delays(), events().count());
-        let timing = log.clock().and_then(|(_, unit)| {
-            let longest = events().map(|event| delays[event]).max().filter(|&longest| longest != NO_DELAY)?;
-            let sample = events().filter(thinned(event_count, SAMPLED_DELAYS)).map(|event| delays[event]);
-            let mut sorted: Vec<i64> = sample.filter(|&delay| delay != NO_DELAY).chain([longest]).collect();
-            sorted.sort_unstable();
-            let first_delays =
-                chosen.iter().any(|&case| log.case_events(case).take(1).any(|first| delays[first] != NO_DELAY));
-            Some(Timing::fit(unit, &sorted, &options.bins, first_delays))
-        });
-        let mut encoding = Encoding {
-            events: names,
-            timing,
-            endings: options.endings,
-            mean_length: event_count as f64 / chosen.len() as f64,
-            reading: log.sources().first().map(|source| source.reading.clone()),
-        };
-        let mut encoded = encoding.encode_with(log, delays);
-        if chosen.len() < log.case_count() {
-            encoded.spans = chosen.iter().map(|&case| encoded.spans[case]).collect();
-        }
-        if encoded.spans.iter().all(|span| span.edges.open_end) {
-            encoding.endings = Endings::None;
-        }
-        Ok(Self { encoding, encoded })
-    }
-
-    pub fn cases(&self) -> Cases<'_> {
-        Cases::all(&self.encoding, &self.encoded)
-    }
-}
-
 impl Encoding {
     pub fn shape(&self) -> Shape {
         let bins = self.timing.as_ref().map_or(0, |timing| timing.bins.len());
@@ -167,7 +92,8 @@ impl Encoding {
         encoded
     }
 
-    fn encode_with(&self, log: &Log, mut delays: Vec<i64>) -> Encoded {
+    /// The same, given the log's `delays` in its own unit.
+    pub(super) fn encode_with(&self, log: &Log, mut delays: Vec<i64>) -> Encoded {
         const CHUNK: usize = 1 << 16;
         let symbol =
             |name: &str| self.events.binary_search_by(|known| known.as_str().cmp(name)).unwrap_or(self.events.len());

@@ -3,12 +3,15 @@
 //! A log is first put in a model's terms, the same for every kind: an alphabet, bins for delays, and which cases are
 //! open at an end. Each kind then has its options, its learner and its fitted form in a folder of its own.
 
+mod auto;
 mod automaton;
 mod background;
 mod cases;
+mod decode;
 mod encoding;
 mod file;
 mod graph;
+mod hmm;
 mod markov;
 mod model;
 mod options;
@@ -17,9 +20,13 @@ mod run;
 mod sample;
 mod stored;
 mod timing;
+mod training;
 
+pub use auto::{Comparison, Entry};
 pub use automaton::{Acceptor, AcceptorOptions, AutomatonOptions, Method, RandomAutomaton};
+pub use decode::DecodeOptions;
 pub use graph::{Edge, Graph, Node};
+pub use hmm::{Curve, History, HmmOptions, StateRange, Trial};
 pub use markov::MarkovOptions;
 pub use model::{Learner, Model};
 pub use options::{BinChoice, Endings, LearnOptions};

@@ -2,11 +2,13 @@
 
 use super::automaton::{self, Automaton, AutomatonOptions, Method};
 use super::cases::Cases;
-use super::encoding::{Encoding, Training};
+use super::encoding::Encoding;
 use super::graph::Graph;
+use super::hmm::{self, History, Hmm, HmmOptions};
 use super::markov::{self, Chain, MarkovOptions};
 use super::options::{Endings, LearnOptions};
 use super::process::Process;
+use super::training::Training;
 use crate::formats::ReadOptions;
 use crate::log::Log;
 use crate::{Error, Progress, Result, Table};
@@ -18,12 +20,15 @@ pub enum Learner {
     Automaton(AutomatonOptions),
     /// A Markov chain.
     Markov(MarkovOptions),
+    /// A hidden Markov model.
+    Hmm(HmmOptions),
 }
 
 impl Learner {
     pub(crate) fn fit(&self, cases: &Cases, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
         Ok(match self {
             Self::Automaton(options) => Fitted::Automaton(automaton::learn(cases, options, seed, progress)?),
+            Self::Hmm(options) => Fitted::Hmm(hmm::learn(cases, options, seed, progress)?),
             Self::Markov(options) => Fitted::Markov(markov::learn(cases, options, seed, progress)?),
         })
     }
@@ -33,6 +38,7 @@ impl Learner {
 pub(crate) enum Fitted {
     Automaton(Automaton),
     Markov(Chain),
+    Hmm(Hmm),
 }
 
 /// Evaluates `$body` with `$process` bound to the [`Process`] in a [`Fitted`], compiled apart for each kind.
@@ -41,6 +47,7 @@ macro_rules! with_process {
         match $fitted {
             $crate::models::model::Fitted::Automaton($process) => $body,
             $crate::models::model::Fitted::Markov($process) => $body,
+            $crate::models::model::Fitted::Hmm($process) => $body,
         }
     };
 }
@@ -67,6 +74,16 @@ impl Model {
         if let Some(timing) = training.encoding.timing.as_mut().filter(|_| is_paper) {
             timing.flatten();
         }
+        if let Learner::Hmm(HmmOptions { weights, start, .. }) = learner {
+            if let Some(start) = start {
+                training = training.in_terms_of(log, &start.encoding, progress);
+            }
+            match weights {
+                Some(weights) if weights.len() == log.case_count() => training.weigh(weights),
+                Some(_) => return Err(Error::Usage("there must be one weight for each case".to_owned())),
+                None => {}
+            }
+        }
         let fitted = learner.fit(&training.cases(), options.seed, progress)?;
         Ok(Self { encoding: training.encoding, fitted })
     }
@@ -74,6 +91,11 @@ impl Model {
     /// `options`, set to read a log in the way that this model's own was read.
     pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
         self.encoding.read_options(options)
+    }
+
+    /// For an HMM, its number of states and the record of its training.
+    pub fn history(&self) -> Option<(usize, &History)> {
+        if let Fitted::Hmm(hmm) = &self.fitted { Some((hmm.state_count(), &hmm.saved.history)) } else { None }
     }
 
     /// The states and transitions, to draw.

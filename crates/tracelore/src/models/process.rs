@@ -55,8 +55,22 @@ pub(crate) trait Process: Sync {
     /// The probability of each bin, given that `symbol` comes next.
     fn next_bins(&self, cursor: &Self::Cursor, symbol: Symbol) -> Vec<f64>;
 
-    /// The name of the state that each event of `span` leads to.
-    fn states(&self, encoding: &Encoding, encoded: &Encoded, span: Span) -> Vec<String>;
+    /// The state of each event of `cases`, case after case.
+    fn states(&self, cases: &Cases) -> Vec<u32>;
+
+    fn state_name(&self, _encoding: &Encoding, state: u32) -> String {
+        state.to_string()
+    }
+
+    /// Words for each state, where a number alone says nothing.
+    fn state_descriptions(&self, _encoding: &Encoding) -> Option<Vec<String>> {
+        None
+    }
+
+    /// For each event, the probability of each state, where states are hidden.
+    fn posteriors(&self, _encoded: &Encoded, _span: Span) -> Option<Vec<Vec<f64>>> {
+        None
+    }
 
     fn graph(&self, encoding: &Encoding) -> Graph;
 
@@ -93,8 +107,20 @@ pub(crate) trait Process: Sync {
         cases.spans.par_iter().with_min_len(64).map(|&span| self.score_case(cases.encoded, span, |_| ())).collect()
     }
 
+    /// The log-probability of each case, which may be quicker to find than its terms.
+    fn log_probabilities(&self, cases: &Cases) -> Vec<f64> {
+        self.score(cases).into_iter().map(Terms::total).collect()
+    }
+
     /// The log-probability of all `cases`, added in a fixed order.
     fn log_likelihood(&self, cases: &Cases) -> f64 {
-        self.score(cases).into_iter().map(Terms::total).sum()
+        self.log_probabilities(cases).into_iter().sum()
+    }
+
+    /// The states of a model that always knows which one it is in.
+    fn states_at_cursor(&self, cases: &Cases, state: impl Fn(&Self::Cursor) -> u32) -> Vec<u32> {
+        let mut states = Vec::with_capacity(cases.event_count());
+        cases.spans.iter().for_each(|&span| _ = self.walk(cases.encoded, span, |cursor, _| states.push(state(cursor))));
+        states
     }
 }

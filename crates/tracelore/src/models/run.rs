@@ -1,4 +1,4 @@
-//! A model run over a log: scores, states and predictions.
+//! A model run over a log: scores and predictions.
 
 use super::cases::{Cases, Encoded, Span};
 use super::encoding::Symbol;
@@ -9,9 +9,9 @@ use crate::{Cell, Progress, Table};
 
 /// A log as one model sees it. Made by [`Model::run`].
 pub struct Run<'a> {
-    model: &'a Model,
-    log: &'a Log,
-    encoded: Encoded,
+    pub(super) model: &'a Model,
+    pub(super) log: &'a Log,
+    pub(super) encoded: Encoded,
 }
 
 /// Something that may come next in a case.
@@ -33,9 +33,18 @@ impl Model {
 }
 
 impl<'a> Run<'a> {
+    pub(super) fn cases(&self) -> Cases<'_> {
+        Cases::all(&self.model.encoding, &self.encoded)
+    }
+
     /// The log-probability of each case.
+    pub fn log_probabilities(&self) -> Vec<f64> {
+        with_process!(&self.model.fitted, process => process.log_probabilities(&self.cases()))
+    }
+
+    /// The log-probability of each case, in its three terms.
     pub fn case_terms(&self) -> Vec<Terms> {
-        with_process!(&self.model.fitted, process => process.score(&Cases::all(&self.model.encoding, &self.encoded)))
+        with_process!(&self.model.fitted, process => process.score(&self.cases()))
     }
 
     /// The log-probability of each event of `case`. The last carries the ending.
@@ -44,11 +53,6 @@ impl<'a> Run<'a> {
         let sum = with_process!(&self.model.fitted, process => process.score_case(&self.encoded, span, |terms| events.push(terms)));
         events.last_mut().into_iter().for_each(|last| last.ending = sum.ending);
         events
-    }
-
-    /// The state that each event of `case` leads to.
-    pub fn states(&self, case: usize) -> Vec<String> {
-        with_process!(&self.model.fitted, process => process.states(&self.model.encoding, &self.encoded, self.encoded.spans[case]))
     }
 
     /// The `count` likeliest things to come after the first `seen` events of `case`.
@@ -75,27 +79,20 @@ impl<'a> Run<'a> {
         outcomes.into_iter().take(count).map(prediction).collect()
     }
 
-    /// A row for each case, with its log-probability in all, per event, and in its three terms.
+    /// A row for each case, with its log-probability in all and per event.
     pub fn case_table(&self) -> Table<'_> {
-        let rows = self.case_terms().into_iter().enumerate().map(|(case, terms)| {
+        let rows = self.log_probabilities().into_iter().enumerate().map(|(case, total)| {
             let events = self.log.case_events(case).len();
-            let numbers = [terms.total(), terms.total() / events.max(1) as f64, terms.event, terms.delay, terms.ending];
-            [self.log.case_name(case).into(), events.into()].into_iter().chain(numbers.map(Cell::from)).collect()
+            vec![self.log.case_name(case).into(), events.into(), total.into(), (total / events.max(1) as f64).into()]
         });
-        Table::new(&["case", "events", "log_probability", "per_event", "event_term", "delay_term", "ending_term"], rows)
+        Table::new(&["case", "events", "log_probability", "per_event"], rows)
     }
 
     /// A row for each event, with its log-probability in all and in its three terms.
     pub fn event_table(&self) -> Table<'_> {
         let cells = |terms: Terms| [terms.total(), terms.event, terms.delay, terms.ending].map(Cell::from);
         let columns = ["log_probability", "event_term", "delay_term", "ending_term"];
-        self.log.event_table(columns, false, move |case| self.event_terms(case).into_iter().map(cells))
-    }
-
-    /// A row for each event, with the state that it leads to.
-    pub(crate) fn into_state_table(self, last_only: bool) -> Table<'a> {
-        self.log
-            .event_table(["state"], last_only, move |case| self.states(case).into_iter().map(|state| [state.into()]))
+        self.log.event_table(&columns, false, move |case| self.event_terms(case).into_iter().map(cells))
     }
 
     /// Up to `count` rows for each case: what may come next, and after what delay.

@@ -1,6 +1,7 @@
 //! A model of whichever sort a file holds.
 
 use super::automaton::Acceptor;
+use super::decode::DecodeOptions;
 use super::graph::Graph;
 use super::model::Model;
 use crate::formats::ReadOptions;
@@ -41,11 +42,11 @@ impl AnyModel {
         }
     }
 
-    /// A row for each event of `log`, or for the last of each case, with its state and any verdict.
-    pub fn decode<'a>(&'a self, log: &'a Log, last_only: bool, progress: &dyn Progress) -> Table<'a> {
+    /// A row for each event of `log`, with its state and any verdict.
+    pub fn decode<'a>(&'a self, log: &'a Log, options: DecodeOptions, progress: &dyn Progress) -> Table<'a> {
         match self {
-            Self::Generative(model) => model.run(log, progress).into_state_table(last_only),
-            Self::Acceptor(acceptor) => acceptor.state_table(log, last_only, progress),
+            Self::Generative(model) => model.run(log, progress).into_state_table(options),
+            Self::Acceptor(acceptor) => acceptor.state_table(log, options.last_only, progress),
         }
     }
 }

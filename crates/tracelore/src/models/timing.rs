@@ -85,9 +85,9 @@ impl Timing {
     }
 
     /// The median of delays with these `counts` in the bins, in words and rounded for reading.
-    pub fn typical(&self, counts: &[u32]) -> Option<String> {
+    pub fn typical(&self, counts: &[impl Into<f64> + Copy]) -> Option<String> {
         let weights: Vec<f64> = counts.iter().map(|&count| count.into()).collect();
-        let median = counts.iter().any(|&count| count > 0).then(|| self.quantile(&weights, 0.5))?;
+        let median = weights.iter().any(|&weight| weight > 0.0).then(|| self.quantile(&weights, 0.5))?;
         Some(self.unit.phrase(self.unit.roundest(median - median / 10, median.saturating_add(median / 10))))
     }
 

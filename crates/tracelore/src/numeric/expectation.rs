@@ -2,18 +2,23 @@
 //!
 //! β is scaled so that α ⊙ β is the posterior times the sequence's weight, and needs no division.
 
-use std::array::from_fn;
+use std::array::{from_fn, from_mut};
 use std::cell::RefCell;
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
 
-use super::forward::{Trail, forward, load, multiply, store, times};
-use super::matrix::{Row, for_width};
+use super::forward::{Trail, forward};
+use super::matrix::{LANES, Row};
+use super::vectors::{
+    add_outer_products, add_product, add_rows, for_size, load, load_matrix, multiply, multiply_small, splat, store,
+    times, times_plus,
+};
 use super::{Lattice, Matrix, Sequence};
 
 /// Transitions are counted in batches of this many, as one product of matrices.
-const BATCH: usize = 256;
+const BATCH: usize = 128;
 /// With a matrix for each symbol, a batch must hold many of each.
 const MIXED_BATCH: usize = 2048;
 
@@ -50,7 +55,7 @@ impl Lattice {
             transitions: zeros(&self.transitions),
         };
         WORKSPACE.with_borrow_mut(|workspace| {
-            for_width!(self.emissions.width(), simd, W, R => expect::<_, W, R>(simd, self, sequences, weights, workspace, &mut sums));
+            for_size!(self, simd, W, R, Q => expect::<_, W, R, Q>(simd, self, sequences, weights, workspace, &mut sums));
         });
         for row in 0..self.transitions.rows() {
             sums.transitions
@@ -81,13 +86,14 @@ impl Lattice {
 struct Batch<'a, const W: usize> {
     befores: &'a mut [Row<W>],
     afters: &'a mut [Row<W>],
-    /// For each, the first row of its matrix and its place in the batch.
-    waiting: Vec<(u32, u32)>,
+    len: usize,
+    /// If there are several matrices, the first row of each transition's, with its place in the batch.
+    matrices: Vec<(u32, u32)>,
     sums: &'a mut [Row<W>],
 }
 
-#[inline(always)]
-fn expect<S: Simd, const W: usize, const R: usize>(
+#[simd]
+fn expect<S: Simd, const W: usize, const R: usize, const Q: usize>(
     simd: S,
     lattice: &Lattice,
     sequences: &[Sequence],
@@ -96,7 +102,7 @@ fn expect<S: Simd, const W: usize, const R: usize>(
     sums: &mut Expectations,
 ) {
     let (order, size) = lattice.groups(sequences, R);
-    let batch_size = if lattice.matrix_after.is_empty() { BATCH / W.min(4) } else { MIXED_BATCH };
+    let batch_size = if lattice.matrix_after.is_empty() { BATCH / W.min(2) } else { MIXED_BATCH };
     let longest_group = order.iter().take(size).map(|&index| sequences[index].rows.len()).sum();
     for (matrix, rows) in workspace.iter_mut().zip([longest_group, batch_size, batch_size]) {
         if matrix.rows() < rows || matrix.width() != W {
@@ -105,8 +111,7 @@ fn expect<S: Simd, const W: usize, const R: usize>(
     }
     let [alphas, befores, afters] = workspace.each_mut().map(Matrix::padded_mut::<W>);
     let (befores, afters) = (&mut befores[..batch_size], &mut afters[..batch_size]);
-    let mut batch =
-        Batch { befores, afters, waiting: Vec::with_capacity(batch_size), sums: sums.transitions.padded_mut() };
+    let mut batch = Batch { befores, afters, len: 0, matrices: Vec::new(), sums: sums.transitions.padded_mut() };
     let (counts, mut scalings) = (sums.emissions.padded_mut::<W>(), vec![Vec::new(); R]);
     for group in order.chunks(size) {
         let (mut free, mut trails) = (&mut *alphas, Vec::with_capacity(R));
@@ -114,119 +119,130 @@ fn expect<S: Simd, const W: usize, const R: usize>(
             let alphas = free.split_off_mut(..sequences[index].rows.len()).expect("the first group is the longest");
             trails.push(Trail { sequence: sequences[index], alphas, scalings });
         }
-        forward::<S, W, R>(simd, lattice, &mut trails, usize::MAX);
+        forward::<S, W, R, Q>(simd, lattice, &mut trails, usize::MAX);
         let together = if R > 1 && trails.len() == R { trails[R - 1].sequence.rows.len() } else { 1 };
-        let mut betas = [[f64x8::splat(simd, 0.0); W]; R];
+        let mut betas = [[[0.0; LANES]; W]; R];
         for ((trail, beta), &index) in trails.iter_mut().zip(&mut betas).zip(group) {
             let (weight, total) =
                 (weights.map_or(1.0, |weights| weights[index]), trail.total(simd, lattice, usize::MAX));
             let Sequence { rows, last, .. } = trail.sequence;
             sums.log_likelihood += weight * trail.unscaled_ln(total);
-            *beta =
-                times(load(simd, &lattice.emissions.padded()[last as usize]), [f64x8::splat(simd, weight / total); W]);
-            add_product(simd, &mut counts[last as usize], &trail.alphas[rows.len() - 1], *beta);
-            [*beta] = retreat::<S, W, 1, R>(
-                simd,
-                lattice,
-                std::array::from_mut(trail),
-                [*beta],
-                together..rows.len(),
-                counts,
-                &mut batch,
-            );
+            store(times(load(simd, &lattice.emissions.padded()[last as usize]), splat(simd, weight / total)), beta);
+            add_product(simd, &mut counts[last as usize], &trail.alphas[rows.len() - 1], load(simd, beta));
+            if together < rows.len() {
+                retreat::<S, W, 1, Q, R>(
+                    simd,
+                    lattice,
+                    from_mut(trail),
+                    from_mut(beta),
+                    together..rows.len(),
+                    counts,
+                    &mut batch,
+                );
+            }
         }
         if R > 1
             && let Some(group) = trails.first_chunk_mut::<R>()
         {
-            betas = retreat::<S, W, R, R>(simd, lattice, group, betas, 1..together, counts, &mut batch);
+            retreat::<S, W, R, Q, R>(simd, lattice, group, &mut betas, 1..together, counts, &mut batch);
         }
-        for (trail, beta) in trails.iter().zip(betas) {
+        for (trail, beta) in trails.iter().zip(&betas) {
             for row in [trail.sequence.first, trail.sequence.rows[0]] {
-                add_product(simd, &mut counts[row as usize], &trail.alphas[0], beta);
+                add_product(simd, &mut counts[row as usize], &trail.alphas[0], load(simd, beta));
             }
         }
     }
     batch.count::<S, R>(simd, lattice.states());
 }
 
-#[inline(always)]
-fn add_product<S: Simd, const W: usize>(simd: S, sum: &mut Row<W>, one: &Row<W>, other: [f64x8<S>; W]) {
-    let (mut total, one) = (load(simd, sum), load(simd, one));
-    for w in 0..W {
-        total[w] = one[w].mul_add(other[w], total[w]);
-    }
-    store(total, sum);
-}
-
-/// Takes `betas` from the last of `positions` to the one before the first, counting emissions and transitions.
-#[inline(always)]
-fn retreat<S: Simd, const W: usize, const R: usize, const TILE: usize>(
+/// Takes `last_betas` from the last of `positions` to the one before the first, counting emissions and transitions.
+#[inline(never)]
+#[simd]
+fn retreat<S: Simd, const W: usize, const R: usize, const Q: usize, const TILE: usize>(
     simd: S,
     lattice: &Lattice,
     trails: &mut [Trail<W>; R],
-    mut betas: [[f64x8<S>; W]; R],
+    last_betas: &mut [Row<W>; R],
     positions: Range<usize>,
     counts: &mut [Row<W>],
     batch: &mut Batch<W>,
-) -> [[f64x8<S>; W]; R] {
+) {
     let (emissions, reversed, states) =
         (lattice.emissions.padded::<W>(), lattice.reversed.padded::<W>(), lattice.states());
-    let rows: [&[u32]; R] = from_fn(|r| &trails[r].sequence.rows[..positions.end]);
-    let latest_scaling = |trail: &Trail<W>| trail.scalings.last().map_or(0, |&(at, _)| at);
-    let mut scaled_at: [usize; R] = from_fn(|r| latest_scaling(&trails[r]));
-    for at in positions.rev() {
-        if batch.waiting.len() + R > batch.afters.len() {
+    let (small, mut small_sums) = (load_matrix::<S, W, Q>(simd, reversed), [splat(simd, 0.0); Q]);
+    let (mut betas, mut end) = ([splat(simd, 0.0); R], positions.end);
+    for r in 0..R {
+        betas[r] = load(simd, &last_betas[r]);
+    }
+    while end > positions.start {
+        if batch.len + R > batch.afters.len() {
             batch.count::<S, TILE>(simd, states);
         }
-        let (start, place) = (if R == 1 { lattice.matrix_start(rows[0][at - 1]) } else { 0 }, batch.waiting.len());
-        let (befores, afters) = (&mut batch.befores[place..][..R], &mut batch.afters[place..][..R]);
+        // Where α was scaled, the factor passes to β.
         for r in 0..R {
-            let (row, alphas) = (rows[r][at] as usize, &trails[r].alphas[at - 1..=at]);
-            add_product(simd, &mut counts[row], &alphas[1], betas[r]);
-            store(load(simd, &alphas[0]), &mut befores[r]);
-            let mut after = times(betas[r], load(simd, &emissions[row]));
-            if at == scaled_at[r]
-                && let Some((_, factor)) = trails[r].scalings.pop()
-            {
-                std::hint::cold_path();
-                after = times(after, [f64x8::splat(simd, factor); W]);
-                scaled_at[r] = latest_scaling(&trails[r]);
+            if let Some((at, factor)) = trails[r].scalings.pop_if(|(at, _)| *at == end - 1) {
+                store(times(load(simd, &trails[r].alphas[at]), splat(simd, 1.0 / factor)), &mut trails[r].alphas[at]);
+                betas[r] = times(betas[r], splat(simd, factor));
             }
-            store(after, &mut afters[r]);
         }
-        betas = multiply::<S, W, R>(simd, from_fn(|r| &afters[r]), &reversed[start..][..states]);
-        batch.waiting.extend_from_slice(&from_fn::<_, R, _>(|r| (start as u32, (place + r) as u32)));
+        // A stretch ends there or where the batch is full, so that the inner loop has nothing to check.
+        let (after_scaling, room) =
+            (trails[0].scalings.last().map_or(0, |&(at, _)| at + 1), (batch.afters.len() - batch.len) / R);
+        let from = positions.start.max(after_scaling).max(if Q == 0 { end.saturating_sub(room) } else { 0 });
+        let rows: [&[u32]; R] = from_fn(|r| &trails[r].sequence.rows[..end]);
+        let alphas: [&[Row<W>]; R] = from_fn(|r| &trails[r].alphas[..end]);
+        let (befores, afters) =
+            (batch.befores[batch.len..].as_chunks_mut::<R>().0, batch.afters[batch.len..].as_chunks_mut::<R>().0);
+        for (place, at) in (from..end).rev().enumerate() {
+            for r in 0..R {
+                let row = rows[r][at] as usize;
+                add_product(simd, &mut counts[row], &alphas[r][at], betas[r]);
+                let after = times(betas[r], load(simd, &emissions[row]));
+
+                if Q == 0 {
+                    store(load(simd, &alphas[r][at - 1]), &mut befores[place][r]);
+                    store(after, &mut afters[place][r]);
+                } else {
+                    betas[r] = multiply_small(simd, after, &small);
+                    for state in 0..Q {
+                        small_sums[state] =
+                            times_plus(splat(simd, alphas[r][at - 1][0][state]), after, small_sums[state]);
+                    }
+                }
+            }
+            if Q == 0 {
+                let start = if R == 1 { lattice.matrix_start(rows[0][at - 1]) } else { 0 };
+                betas = multiply::<S, W, R>(simd, from_fn(|r| &afters[place][r]), &reversed[start..][..states]);
+            }
+        }
+        if !lattice.matrix_after.is_empty() {
+            batch.matrices.extend(
+                (from..end).rev().map(|at| lattice.matrix_start(rows[0][at - 1]) as u32).zip(batch.len as u32..),
+            );
+        }
+        batch.len += if Q == 0 { (end - from) * R } else { 0 };
+        end = from;
     }
-    betas
+    add_rows(simd, batch.sums, small_sums);
+    for r in 0..R {
+        store(betas[r], &mut last_betas[r]);
+    }
 }
 
 impl<const W: usize> Batch<'_, W> {
-    /// Adds up the waiting transitions, `R` rows of a matrix at a time.
-    #[inline(always)]
-    fn count<S: Simd, const R: usize>(&mut self, simd: S, states: usize) {
-        let has_one_matrix = self.sums.len() == states;
-        if !has_one_matrix {
-            self.waiting.sort_unstable();
+    /// Adds up the waiting transitions.
+    #[simd]
+    fn count<S: Simd, const TILE: usize>(&mut self, simd: S, states: usize) {
+        let (befores, afters) = (&self.befores[..self.len], &self.afters[..self.len]);
+        if self.matrices.is_empty() {
+            add_outer_products::<S, W, TILE>(simd, &mut self.sums[..states], befores.iter().zip(afters));
         }
-        for alike in self.waiting.chunk_by(|one, next| has_one_matrix || one.0 == next.0) {
-            for (tile, sums) in self.sums[alike[0].0 as usize..][..states].chunks_mut(R).enumerate() {
-                let mut totals = [[f64x8::splat(simd, 0.0); W]; R];
-                for &(_, place) in alike {
-                    let (before, after) = (
-                        &self.befores[place as usize].as_flattened()[tile * R..][..R],
-                        load(simd, &self.afters[place as usize]),
-                    );
-                    for r in 0..R {
-                        for w in 0..W {
-                            totals[r][w] = f64x8::splat(simd, before[r]).mul_add(after[w], totals[r][w]);
-                        }
-                    }
-                }
-                for (sum, total) in sums.iter_mut().zip(totals) {
-                    add_product(simd, sum, &[[1.0; 8]; W], total);
-                }
-            }
+        self.matrices.sort_unstable();
+        for alike in self.matrices.chunk_by(|one, next| one.0 == next.0) {
+            let pairs = alike.iter().map(|&(_, place)| (&befores[place as usize], &afters[place as usize]));
+            add_outer_products::<S, W, TILE>(simd, &mut self.sums[alike[0].0 as usize..][..states], pairs);
         }
-        self.waiting.clear();
+        self.matrices.clear();
+        self.len = 0;
     }
 }

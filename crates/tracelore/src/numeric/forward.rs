@@ -5,74 +5,21 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
 
-use super::matrix::{Row, for_width};
+use super::matrix::Row;
+use super::vectors::{all_below, for_size, load, load_matrix, multiply, multiply_small, splat, store, sum, times};
 use super::{Lattice, Matrix, Sequence};
 
 const TINY: f64 = 1e-60;
-
-pub(super) type Vectors<S, const W: usize> = [f64x8<S>; W];
-
-#[inline(always)]
-pub(super) fn load<S: Simd, const W: usize>(simd: S, row: &Row<W>) -> Vectors<S, W> {
-    let mut vectors = [f64x8::splat(simd, 0.0); W];
-    for w in 0..W {
-        vectors[w] = f64x8::load_array_ref(simd, &row[w]);
-    }
-    vectors
-}
-
-#[inline(always)]
-pub(super) fn store<S: Simd, const W: usize>(vectors: Vectors<S, W>, row: &mut Row<W>) {
-    for w in 0..W {
-        vectors[w].store_array(&mut row[w]);
-    }
-}
-
-#[inline(always)]
-pub(super) fn times<S: Simd, const W: usize>(mut one: Vectors<S, W>, other: Vectors<S, W>) -> Vectors<S, W> {
-    for w in 0..W {
-        one[w] *= other[w];
-    }
-    one
-}
-
-#[inline(always)]
-pub(super) fn sum<S: Simd, const W: usize>(vectors: Vectors<S, W>) -> f64 {
-    let mut total = vectors[0];
-    for &vector in &vectors[1..] {
-        total += vector;
-    }
-    total.reduce_sum()
-}
-
-/// Each of `rows` times `matrix`.
-#[inline(always)]
-pub(super) fn multiply<S: Simd, const W: usize, const R: usize>(
-    simd: S,
-    rows: [&Row<W>; R],
-    matrix: &[Row<W>],
-) -> [Vectors<S, W>; R] {
-    let mut sums = [[f64x8::splat(simd, 0.0); W]; R];
-    for (from, weights) in matrix.iter().enumerate().take(size_of::<Row<W>>() / size_of::<f64>()) {
-        let weights = load(simd, weights);
-        for r in 0..R {
-            let value = f64x8::splat(simd, rows[r].as_flattened()[from]);
-            for w in 0..W {
-                sums[r][w] = value.mul_add(weights[w], sums[r][w]);
-            }
-        }
-    }
-    sums
-}
 
 /// One sequence on its way through the forward pass.
 pub(super) struct Trail<'a, const W: usize> {
     pub sequence: Sequence<'a>,
     /// α at each position, or if there are just two rows, at the latest two.
     pub alphas: &'a mut [Row<W>],
-    /// The positions at which α was scaled up, and by what.
+    /// The positions at which α was scaled up, and by what. Trails that advance together are scaled together.
     pub scalings: &'a mut Vec<(usize, f64)>,
 }
 
@@ -90,8 +37,8 @@ impl<const W: usize> Trail<'_, W> {
 }
 
 /// Fills the α of `trails`, which are in order of falling length: together as far as all go, then one by one.
-#[inline(always)]
-pub(super) fn forward<S: Simd, const W: usize, const R: usize>(
+#[simd]
+pub(super) fn forward<S: Simd, const W: usize, const R: usize, const Q: usize>(
     simd: S,
     lattice: &Lattice,
     trails: &mut [Trail<W>],
@@ -111,16 +58,17 @@ pub(super) fn forward<S: Simd, const W: usize, const R: usize>(
         && let Some(group) = trails.first_chunk_mut::<R>()
     {
         done = group[R - 1].sequence.rows.len();
-        advance(simd, lattice, group, 1..done, mask);
+        advance::<S, W, R, Q>(simd, lattice, group, 1..done, mask);
     }
-    for trail in trails {
+    for trail in trails.iter_mut().filter(|trail| done < trail.sequence.rows.len()) {
         let rest = done..trail.sequence.rows.len();
-        advance(simd, lattice, std::array::from_mut(trail), rest, mask);
+        advance::<S, W, 1, Q>(simd, lattice, std::array::from_mut(trail), rest, mask);
     }
 }
 
-#[inline(always)]
-fn advance<S: Simd, const W: usize, const R: usize>(
+#[inline(never)]
+#[simd]
+fn advance<S: Simd, const W: usize, const R: usize, const Q: usize>(
     simd: S,
     lattice: &Lattice,
     trails: &mut [Trail<W>; R],
@@ -130,23 +78,38 @@ fn advance<S: Simd, const W: usize, const R: usize>(
     let (emissions, transitions, states) =
         (lattice.emissions.padded::<W>(), lattice.transitions.padded::<W>(), lattice.states());
     let rows: [&[u32]; R] = from_fn(|r| &trails[r].sequence.rows[..positions.end]);
-    for at in positions {
-        let start = if R == 1 { lattice.matrix_start(rows[0][at - 1]) } else { 0 };
-        let moved =
-            multiply::<S, W, R>(simd, from_fn(|r| &trails[r].alphas[(at - 1) & mask]), &transitions[start..][..states]);
+    let (small, mut next) = (load_matrix::<S, W, Q>(simd, transitions), positions.start);
+    while next < positions.end {
+        // The inner loop calls nothing and borrows only these, so that all it needs stays in registers.
+        let alphas = trails.each_mut().map(|trail| &mut *trail.alphas);
+        let (mut latest, mut is_tiny) = ([splat(simd, 0.0); R], false);
         for r in 0..R {
-            let mut alpha = times(moved[r], load(simd, &emissions[rows[r][at] as usize]));
-            let mut largest = alpha[0];
-            for &vector in &alpha[1..] {
-                largest = largest.max(vector);
+            latest[r] = load(simd, &alphas[r][(next - 1) & mask]);
+        }
+        while next < positions.end && !is_tiny {
+            if Q == 0 {
+                let start = if R == 1 { lattice.matrix_start(rows[0][next - 1]) } else { 0 };
+                latest = multiply::<S, W, R>(
+                    simd,
+                    from_fn(|r| &alphas[r][(next - 1) & mask]),
+                    &transitions[start..][..states],
+                );
             }
-            if largest.simd_lt(TINY).all_true() {
-                std::hint::cold_path();
+            for r in 0..R {
+                let moved = if Q == 0 { latest[r] } else { multiply_small(simd, latest[r], &small) };
+                latest[r] = times(moved, load(simd, &emissions[rows[r][next] as usize]));
+                is_tiny |= all_below(latest[r], TINY);
+                store(latest[r], &mut alphas[r][next & mask]);
+            }
+            next += 1;
+        }
+        if is_tiny {
+            for trail in trails.iter_mut() {
+                let alpha = load(simd, &trail.alphas[(next - 1) & mask]);
                 let factor = 1.0 / sum(alpha);
-                alpha = times(alpha, [f64x8::splat(simd, factor); W]);
-                trails[r].scalings.push((at, factor));
+                store(times(alpha, splat(simd, factor)), &mut trail.alphas[(next - 1) & mask]);
+                trail.scalings.push((next - 1, factor));
             }
-            store(alpha, &mut trails[r].alphas[at & mask]);
         }
     }
 }
@@ -154,12 +117,12 @@ fn advance<S: Simd, const W: usize, const R: usize>(
 impl Lattice {
     /// The logarithm of each sequence's total weight.
     pub fn log_likelihoods(&self, sequences: &[Sequence]) -> Vec<f64> {
-        for_width!(self.emissions.width(), simd, W, R => log_likelihoods::<_, W, R>(simd, self, sequences))
+        for_size!(self, simd, W, R, Q => log_likelihoods::<_, W, R, Q>(simd, self, sequences))
     }
 }
 
-#[inline(always)]
-fn log_likelihoods<S: Simd, const W: usize, const R: usize>(
+#[simd]
+fn log_likelihoods<S: Simd, const W: usize, const R: usize, const Q: usize>(
     simd: S,
     lattice: &Lattice,
     sequences: &[Sequence],
@@ -172,7 +135,7 @@ fn log_likelihoods<S: Simd, const W: usize, const R: usize>(
     for group in order.chunks(size) {
         let trails = &mut trails[..group.len()];
         trails.iter_mut().zip(group).for_each(|(trail, &index)| trail.sequence = sequences[index]);
-        forward::<S, W, R>(simd, lattice, trails, 1);
+        forward::<S, W, R, Q>(simd, lattice, trails, 1);
         for (trail, &index) in trails.iter().zip(group) {
             found[index] = trail.unscaled_ln(trail.total(simd, lattice, 1));
         }

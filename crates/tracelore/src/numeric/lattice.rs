@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::Matrix;
+use super::matrix::{LANES, Matrix};
 
 pub(crate) const MAX_STATES: usize = 256;
 
 /// No weight is lower. That changes no result that can be seen, and keeps slow denormal numbers out of the kernels.
-const FLOOR: f64 = 1e-50;
+pub(crate) const FLOOR: f64 = 1e-50;
 
 /// At each position the state is weighed by a row of `emissions`, and then moves on by a transition matrix.
 #[derive(Clone, Debug)]
@@ -48,6 +48,17 @@ impl Lattice {
 
     pub fn states(&self) -> usize {
         self.emissions.columns()
+    }
+
+    /// The number of states if they and the one transition matrix fit in registers, and otherwise 0.
+    pub(super) fn small_states(&self) -> usize {
+        if self.matrix_after.is_empty() && (2..=LANES).contains(&self.states()) { self.states() } else { 0 }
+    }
+
+    /// One row of the transition matrices.
+    #[inline]
+    pub fn transitions_from(&self, row: usize) -> &[f64] {
+        self.transitions.row(row)
     }
 
     /// The first row in `transitions` of the matrix that follows `row`.

@@ -8,25 +8,6 @@ pub(super) type Row<const W: usize> = [[f64; LANES]; W];
 /// The widths, in vectors, that kernels are compiled for.
 const WIDTHS: [usize; 8] = [1, 2, 3, 4, 6, 8, 16, 32];
 
-/// Evaluates `$body` with the best SIMD token as `$simd`, the width as `$W`, and as `$R` the number of rows whose
-/// sums fit in registers together.
-macro_rules! for_width {
-    ($width:expr, $simd:ident, $W:ident, $R:ident => $body:expr) => {
-        for_width!($width, $simd, $W, $R, $body, 1 4, 2 4, 3 4, 4 4, 6 4, 8 2, 16 1, 32 1)
-    };
-    ($width:expr, $simd:ident, $W:ident, $R:ident, $body:expr, $($w:literal $r:literal),+) => {
-        match $width {
-            $($w => {
-                const $W: usize = $w;
-                const $R: usize = $r;
-                fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
-            })+
-            _ => unreachable!("a matrix has one of these widths"),
-        }
-    };
-}
-pub(super) use for_width;
-
 /// Each row starts on a cache line, and is padded with zeros to a width that a kernel has.
 #[derive(Debug, Default)]
 pub(crate) struct Matrix {

@@ -2,6 +2,7 @@
 //!
 //! States lie in the lanes of SIMD vectors. One step is too short to fill a core, so several sequences of similar
 //! length advance together. The instruction set is chosen at run time.
+#![expect(clippy::needless_range_loop, reason = "indexing by constants keeps arrays in registers")]
 
 mod expectation;
 mod forward;
@@ -9,8 +10,9 @@ mod lattice;
 mod matrix;
 #[cfg(test)]
 mod tests;
+mod vectors;
 mod viterbi;
 
 pub(crate) use expectation::Expectations;
-pub(crate) use lattice::{Lattice, MAX_STATES, Sequence};
+pub(crate) use lattice::{FLOOR, Lattice, MAX_STATES, Sequence};
 pub(crate) use matrix::Matrix;

@@ -4,13 +4,14 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
+use fearless_simd_macros::simd;
 
-use super::forward::{load, store};
-use super::matrix::{LANES, Row, for_width};
+use super::matrix::{LANES, Row};
+use super::vectors::{for_size, load, splat, store};
 use super::{Lattice, Matrix, Sequence};
 
-/// For each state, the best state before it.
-type Pointers<const W: usize> = [[u8; LANES]; W];
+/// For each state, the best state before it at eight positions, a byte for each.
+type Pointers<const W: usize> = [[u64; LANES]; W];
 
 struct Logarithms<'a, const W: usize> {
     lattice: &'a Lattice,
@@ -25,17 +26,17 @@ impl Lattice {
             Matrix::from_fn(matrix.rows(), matrix.columns(), |row, column| matrix.row(row)[column].ln())
         };
         let (emissions, transitions) = (ln(&self.emissions), ln(&self.transitions));
-        for_width!(emissions.width(), simd, W, R => {
+        for_size!(self, simd, W, R, Q => {
             let logarithms = Logarithms::<W> { lattice: self, emissions: emissions.padded(), transitions: transitions.padded() };
             // The pointers take as many registers as the scores.
-            logarithms.best_paths::<_, { if W > 2 { R.div_ceil(2) } else { R } }>(simd, sequences)
+            logarithms.best_paths::<_, { if W > 2 { R.div_ceil(2) } else { R } }, Q>(simd, sequences)
         })
     }
 }
 
 impl<const W: usize> Logarithms<'_, W> {
-    #[inline(always)]
-    fn best_paths<S: Simd, const R: usize>(&self, simd: S, sequences: &[Sequence]) -> Vec<Vec<u8>> {
+    #[simd]
+    fn best_paths<S: Simd, const R: usize, const Q: usize>(&self, simd: S, sequences: &[Sequence]) -> Vec<Vec<u8>> {
         let ((order, size), mut paths) = (self.lattice.groups(sequences, R), vec![Vec::new(); sequences.len()]);
         let (mut scores, states) = (Matrix::zeros(R, self.lattice.states()), self.lattice.states());
         let (scores, mut pointers) = (scores.padded_mut::<W>(), [const { Vec::<Pointers<W>>::new() }; R]);
@@ -44,12 +45,13 @@ impl<const W: usize> Logarithms<'_, W> {
                 let Sequence { rows, first, .. } = sequences[index];
                 let [start, emitted] = [first, rows[0]].map(|row| &self.emissions[row as usize]);
                 *score = from_fn(|w| from_fn(|lane| start[w][lane] + emitted[w][lane]));
-                pointers.resize(pointers.len().max(rows.len()), [[0; LANES]; W]);
+                pointers.clear();
+                pointers.resize(rows.len().div_ceil(8), [[0; LANES]; W]);
             }
             let mut done = 1;
             if R > 1 && group.len() == R {
                 done = sequences[group[R - 1]].rows.len();
-                self.advance::<S, R>(
+                self.advance::<S, R, Q>(
                     simd,
                     from_fn(|r| sequences[group[r]].rows),
                     scores,
@@ -59,23 +61,24 @@ impl<const W: usize> Logarithms<'_, W> {
             }
             for ((score, pointers), &index) in scores.chunks_mut(1).zip(&mut pointers).zip(group) {
                 let Sequence { rows, last, .. } = sequences[index];
-                self.advance::<S, 1>(simd, [rows], score, [pointers], done..rows.len());
+                self.advance::<S, 1, Q>(simd, [rows], score, [pointers], done..rows.len());
                 let at_end =
                     |state: usize| score[0].as_flattened()[state] + self.emissions[last as usize].as_flattened()[state];
                 let mut state =
                     (1..states).fold(0, |best, state| if at_end(state) > at_end(best) { state } else { best }) as u8;
                 paths[index] = vec![0; rows.len()];
-                for (step, pointers) in paths[index].iter_mut().zip(&pointers[..rows.len()]).rev() {
+                for (at, step) in paths[index].iter_mut().enumerate().rev() {
                     *step = state;
-                    state = pointers.as_flattened()[usize::from(state)];
+                    state = pointers[at / 8].as_flattened()[usize::from(state) % (W * LANES)].to_le_bytes()[at % 8];
                 }
             }
         }
         paths
     }
 
-    #[inline(always)]
-    fn advance<S: Simd, const R: usize>(
+    #[inline(never)]
+    #[simd]
+    fn advance<S: Simd, const R: usize, const Q: usize>(
         &self,
         simd: S,
         rows: [&[u32]; R],
@@ -83,20 +86,25 @@ impl<const W: usize> Logarithms<'_, W> {
         pointers: [&mut [Pointers<W>]; R],
         positions: Range<usize>,
     ) {
-        let (scores, states) = (&mut scores[..R], self.lattice.states().min(W * LANES));
+        let (scores, states) = (&mut scores[..R], if Q == 0 { self.lattice.states().min(W * LANES) } else { Q });
+        let mut latest = [splat(simd, 0.0); R];
+        for r in 0..R {
+            latest[r] = load(simd, &scores[r]);
+        }
         for at in positions {
-            let matrix =
-                &self.transitions[if R == 1 { self.lattice.matrix_start(rows[0][at - 1]) } else { 0 }..][..states];
+            let matrix = &self.transitions
+                [if R == 1 && Q == 0 { self.lattice.matrix_start(rows[0][at - 1]) } else { 0 }..][..states];
             let (mut best, mut best_from) = ([load(simd, &matrix[0]); R], [[u64x8::splat(simd, 0); W]; R]);
             for r in 0..R {
                 for w in 0..W {
-                    best[r][w] += scores[r][0][0];
+                    best[r][w] += latest[r][0][0];
                 }
             }
-            for (from, weights) in matrix.iter().enumerate().skip(1) {
-                let (weights, name) = (load(simd, weights), u64x8::splat(simd, from as u64));
+            for from in 1..states {
+                let (weights, name) = (load(simd, &matrix[from]), u64x8::splat(simd, (from as u64) << (at % 8 * 8)));
                 for r in 0..R {
-                    let score = f64x8::splat(simd, scores[r].as_flattened()[from]);
+                    let score =
+                        f64x8::splat(simd, if Q == 0 { scores[r].as_flattened()[from] } else { latest[r][0][from] });
                     for w in 0..W {
                         let through = score + weights[w];
                         best_from[r][w] = through.simd_gt(best[r][w]).select(name, best_from[r][w]);
@@ -107,11 +115,17 @@ impl<const W: usize> Logarithms<'_, W> {
             for r in 0..R {
                 let emitted = load(simd, &self.emissions[rows[r][at] as usize]);
                 for w in 0..W {
-                    best[r][w] += emitted[w];
-                    pointers[r][at][w] = best_from[r][w].to_array().map(|from| from as u8);
+                    latest[r][w] = best[r][w] + emitted[w];
+                    let packed = &mut pointers[r][at / 8][w];
+                    (u64x8::load_array_ref(simd, packed) | best_from[r][w]).store_array(packed);
                 }
-                store(best[r], &mut scores[r]);
+                if Q == 0 {
+                    store(latest[r], &mut scores[r]);
+                }
             }
+        }
+        for r in 0..R {
+            store(latest[r], &mut scores[r]);
         }
     }
 }

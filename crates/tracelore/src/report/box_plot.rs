@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::axis::Axis;
 use crate::detect::Detection;
 
 const WIDTH: f64 = 900.0;
@@ -10,9 +11,8 @@ const SIDE: f64 = 30.0;
 pub(super) fn box_plot(detection: &Detection) -> String {
     let (plot, threshold) = (detection.box_plot, detection.threshold);
     let unusual = || detection.verdicts.iter().filter(|verdict| verdict.unusual).map(|verdict| -verdict.score);
-    let least = unusual().fold(threshold.min(plot.low_whisker), f64::min) - 0.02;
-    let most = plot.high_whisker.max(threshold) + 0.02;
-    let x = |value: f64| (SIDE + (value - least) / (most - least) * (WIDTH - 2.0 * SIDE)).round();
+    let axis = Axis::over(unusual().chain([threshold, plot.low_whisker, plot.high_whisker]), [SIDE, WIDTH - SIDE]);
+    let x = |value: f64| axis.at(value).round();
     let [low, first, median, third, high, line] =
         [plot.low_whisker, plot.lower_quartile, plot.median, plot.upper_quartile, plot.high_whisker, threshold].map(x);
 
@@ -32,16 +32,9 @@ pub(super) fn box_plot(detection: &Detection) -> String {
     for dot in unusual().map(|value| x(value) as i64).collect::<BTreeSet<_>>() {
         out += &format!(r#"<circle cx="{dot}" cy="52" r="4"/>"#);
     }
-    let rough = (most - least) / 8.0;
-    let power = 10_f64.powf(rough.log10().floor());
-    let step =
-        [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|&step| step >= rough).unwrap_or(10.0 * power);
-    let decimals = (-step.log10().floor()).max(0.0) as usize;
-    for tick in ((least / step).ceil() as i64..=(most / step).floor() as i64).map(|index| index as f64 * step) {
-        out += &format!(
-            r#"<path class="rule" d="M{0} 92v5"/><text x="{0}" y="110" text-anchor="middle">{tick:.decimals$}</text>"#,
-            x(tick)
-        );
+    for (at, text) in axis.ticks(8, 0.0) {
+        out +=
+            &format!(r#"<path class="rule" d="M{at} 92v5"/><text x="{at}" y="110" text-anchor="middle">{text}</text>"#);
     }
     out + &format!(
         r#"<text x="{}" y="128" text-anchor="middle">log-probability per event (further left is odder)</text></svg>"#,

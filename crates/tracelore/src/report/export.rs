@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{dot, svg};
+use super::{curves, dot, svg};
 use crate::models::AnyModel;
 use crate::words::{named_enum, percent, thousands};
 use crate::{Error, Progress, Result, write_file};
@@ -29,6 +29,8 @@ pub struct ExportOptions {
     pub format: Option<ExportFormat>,
     /// How many of the busiest transitions to draw. None is 80 for SVG, and all for DOT.
     pub max_edges: Option<usize>,
+    /// Exports an HMM's training and validation curves in place of the model.
+    pub curves: bool,
 }
 
 /// Writes `model` to `path`. `-` is standard output.
@@ -39,7 +41,11 @@ pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: 
             .parse()
             .map_err(|_| Error::Usage(format!("the name {} implies no format; pass --to", path.display()))),
     };
-    let (draw, limit): (fn(&_) -> String, _) = match options.format.map_or_else(by_name, Ok)? {
+    let format = options.format.map_or_else(by_name, Ok)?;
+    if options.curves {
+        return export_curves(model, path, format);
+    }
+    let (draw, limit): (fn(&_) -> String, _) = match format {
         ExportFormat::Csv => return write_file(path, |out| model.table().write_csv(out)),
         ExportFormat::Dot => (dot, usize::MAX),
         ExportFormat::Svg => (svg, DRAWN_EDGES),
@@ -54,4 +60,14 @@ pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: 
     progress.begin("Drawing", None);
     let text = draw(&drawn);
     write_file(path, |out| out.write_all(text.as_bytes()))
+}
+
+fn export_curves(model: &AnyModel, path: &Path, format: ExportFormat) -> Result<()> {
+    let history = if let AnyModel::Generative(model) = model { model.history() } else { None };
+    let (states, history) = history.ok_or_else(|| Error::Unsuitable("only an HMM has training curves".to_owned()))?;
+    match format {
+        ExportFormat::Csv => write_file(path, |out| history.table(states).write_csv(out)),
+        ExportFormat::Svg => write_file(path, |out| out.write_all(curves(states, history).as_bytes())),
+        ExportFormat::Dot => Err(Error::Usage("curves can be exported as svg or csv".to_owned())),
+    }
 }

@@ -1,12 +1,15 @@
 //! Pictures and pages. Text from a log is escaped where it is written, and nowhere else.
 
+mod axis;
 mod box_plot;
+mod curves;
 mod dot;
 mod export;
 mod layout;
 mod page;
 mod svg;
 
+pub use curves::curves;
 pub use dot::dot;
 pub use export::{ExportFormat, ExportOptions, export};
 pub use page::{is_page, page};

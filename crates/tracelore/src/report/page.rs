@@ -7,7 +7,7 @@ use std::path::Path;
 use askama::Template;
 
 use super::box_plot::box_plot;
-use super::svg;
+use super::{curves, svg};
 use crate::Model;
 use crate::debrief::Debrief;
 use crate::log::Summary;
@@ -35,6 +35,8 @@ struct Page {
     is_timed: bool,
     automaton: Figure,
     chain: Figure,
+    hmm: Figure,
+    curves: Option<String>,
     box_plot: String,
     cases: Vec<Case>,
     unlisted_cases: usize,
@@ -76,7 +78,8 @@ pub fn page(debrief: &Debrief) -> String {
     let mut shown = summary.clone();
     shown.files.iter_mut().for_each(|file| file.name = file_name(&file.name).to_owned());
     let commonest = summary.event_counts.first().map_or(1, |(_, count)| *count);
-    let (automaton, chain) = rayon::join(|| figure(&debrief.automaton), || figure(&debrief.chain));
+    let (automaton, (chain, hmm)) =
+        rayon::join(|| figure(&debrief.automaton), || (figure(&debrief.chain), figure(&debrief.hmm)));
     let page = Page {
         title: names(summary),
         size: summary.size(),
@@ -94,6 +97,12 @@ pub fn page(debrief: &Debrief) -> String {
         is_timed: debrief.baseline.as_ref().unwrap_or(summary).delay.is_some(),
         automaton,
         chain,
+        hmm,
+        curves: debrief
+            .hmm
+            .history()
+            .filter(|(_, history)| !history.trials.is_empty())
+            .map(|(states, history)| curves(states, history)),
         box_plot: box_plot(&debrief.detection),
         cases: ranked.iter().take(LISTED_CASES).map(|&index| case(debrief, index)).collect(),
         unlisted_cases: ranked.len().saturating_sub(LISTED_CASES),

@@ -7,7 +7,7 @@ use super::routes::StateId;
 use super::states::{Move, State, size, usual_targets};
 use super::{Method, views};
 use crate::Table;
-use crate::models::cases::{Encoded, Span, Step};
+use crate::models::cases::{Cases, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
@@ -207,12 +207,12 @@ impl Process for Automaton {
         (0..self.shape.bins).map(|bin| self.ln_bin(place, symbol, bin).exp()).collect()
     }
 
-    fn states(&self, _: &Encoding, encoded: &Encoded, span: Span) -> Vec<String> {
-        let mut names = Vec::with_capacity(span.len());
-        self.walk(encoded, span, |cursor, _| {
-            names.push(if let Cursor::In(state) = cursor { state.to_string() } else { String::new() })
-        });
-        names
+    fn states(&self, cases: &Cases) -> Vec<u32> {
+        self.states_at_cursor(cases, |cursor| if let Cursor::In(state) = cursor { *state } else { u32::MAX })
+    }
+
+    fn state_name(&self, _: &Encoding, state: u32) -> String {
+        if state == u32::MAX { String::new() } else { state.to_string() }
     }
 
     fn graph(&self, encoding: &Encoding) -> Graph {

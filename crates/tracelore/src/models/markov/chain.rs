@@ -9,7 +9,7 @@ use super::counts::{Counts, SavedChain};
 use super::grams::{GramId, ROOT, start_symbol};
 use crate::Table;
 use crate::models::background::Background;
-use crate::models::cases::{Encoded, Span, Step};
+use crate::models::cases::{Cases, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
@@ -130,10 +130,12 @@ impl Process for Chain {
         (0..self.shape.bins).map(|bin| self.ln_bin(cursor.previous, symbol, bin).exp()).collect()
     }
 
-    fn states(&self, encoding: &Encoding, encoded: &Encoded, span: Span) -> Vec<String> {
-        let mut names = Vec::with_capacity(span.len());
-        self.walk(encoded, span, |cursor, _| names.push(self.context_name(encoding, cursor.context)));
-        names
+    fn states(&self, cases: &Cases) -> Vec<u32> {
+        self.states_at_cursor(cases, |cursor| cursor.context)
+    }
+
+    fn state_name(&self, encoding: &Encoding, state: u32) -> String {
+        self.context_name(encoding, state)
     }
 
     fn graph(&self, encoding: &Encoding) -> Graph {

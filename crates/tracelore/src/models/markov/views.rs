@@ -51,7 +51,7 @@ impl Chain {
                 let (from, to) = (node(Some(gram.prefix)), node((gram.last != end).then_some(gram.context)));
                 let label = if grams.order == 0 && gram.last != end { encoding.name(gram.last) } else { "" };
                 let delays = self.counts.delays.get(&self.counts.delay_key(grams.get(gram.prefix).last, gram.last));
-                let typical = encoding.timing.as_ref().zip(delays).and_then(|(timing, bins)| timing.typical(bins));
+                let typical = encoding.timing.as_ref().zip(delays).and_then(|(timing, bins)| timing.typical(&bins[..]));
                 let detail = percent(share) + &typical.map_or_else(String::new, |delay| format!(" · {delay}"));
                 Edge { from, to, label: label.to_owned(), detail, weight: gram.count.into(), dashed: false }
             })

@@ -11,7 +11,7 @@ use crate::models::automaton::refine;
 use crate::models::automaton::routes::Routes;
 use crate::models::automaton::tape::Tape;
 use crate::models::cases::Cases;
-use crate::models::encoding::Training;
+use crate::models::training::Training;
 use crate::models::{Endings, LearnOptions};
 use crate::progress::Quiet;
 use crate::stats::DEFAULT_SEED;

@@ -3,7 +3,7 @@ use crate::Silent;
 use crate::formats::{ReadOptions, read_from};
 use crate::models::automaton::cells::Cells;
 use crate::models::automaton::tape::Token;
-use crate::models::encoding::Training;
+use crate::models::training::Training;
 use crate::models::{Endings, LearnOptions};
 
 fn training(text: &str) -> Training {

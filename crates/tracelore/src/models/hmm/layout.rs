@@ -1,0 +1,89 @@
+//! An HMM as a lattice, and the lattice's expected counts as an HMM's.
+
+use super::parameters::Parameters;
+use crate::models::cases::{Encoded, Span};
+use crate::models::encoding::{Shape, Symbol};
+use crate::numeric::{Expectations, Lattice, Matrix, Sequence};
+
+/// Which row of a lattice's emissions stands for what.
+///
+/// First come the symbols, each with a row for each bin and one for having no delay. Then come a whole start, an
+/// open start, an open end, and an ending for each block of transitions.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub shape: Shape,
+    pub emits_on_transitions: bool,
+}
+
+impl Layout {
+    pub fn of(parameters: &Parameters, shape: Shape) -> Self {
+        Self { shape, emits_on_transitions: parameters.blocks() > 1 }
+    }
+
+    fn start_row(self) -> usize {
+        (self.shape.symbols + 1) * (self.shape.bins + 1)
+    }
+
+    fn ending_row(self, block: usize) -> usize {
+        self.start_row() + 3 + block
+    }
+
+    /// Appends the row of each event of `span`.
+    #[inline]
+    pub fn push_rows(self, encoded: &Encoded, span: Span, rows: &mut Vec<u32>) {
+        let (start, bins) = (rows.len(), self.shape.bins as u32);
+        rows.extend(encoded.symbols[span.events()].iter().map(|&symbol| u32::from(symbol) * (bins + 1) + bins));
+        if let Some(found) = encoded.bins.get(span.events()) {
+            rows[start..].iter_mut().zip(found).for_each(|(row, &bin)| *row -= bins.saturating_sub(bin.into()));
+        }
+    }
+
+    /// The sequence of a case with events, given their `rows`.
+    #[inline]
+    pub fn sequence(self, span: Span, rows: &[u32]) -> Sequence<'_> {
+        let block = if self.emits_on_transitions { rows[rows.len() - 1] as usize / (self.shape.bins + 1) } else { 0 };
+        let last = if span.edges.open_end { self.start_row() + 2 } else { self.ending_row(block) };
+        Sequence { rows, first: self.start_row() as u32 + u32::from(span.edges.open_start), last: last as u32 }
+    }
+
+    pub fn lattice(self, parameters: &Parameters) -> Lattice {
+        let (states, width, start_row) = (parameters.states(), self.shape.bins + 1, self.start_row());
+        let rows = self.ending_row(parameters.blocks());
+        let emissions = Matrix::from_fn(rows, states, |row, state| match row.checked_sub(start_row) {
+            None => {
+                parameters.events.row(state)[row / width]
+                    * parameters.delays.row(state).get(row % width).unwrap_or(&1.0)
+            }
+            Some(0) => parameters.start.values[state],
+            Some(1) => 1.0 / states as f64,
+            Some(2) => 1.0,
+            Some(ending) => parameters.endings.row((ending - 3) * states + state).get(1).copied().unwrap_or(1.0),
+        });
+        let transitions = Matrix::from_fn(parameters.blocks() * states, states, |row, to| {
+            parameters.endings.row(row)[0] * parameters.transitions.row(row)[to]
+        });
+        let blocks = (0..start_row)
+            .filter(|_| self.emits_on_transitions)
+            .map(|row| parameters.block_after((row / width) as Symbol) as u32);
+        Lattice::new(emissions, transitions, blocks.collect())
+    }
+
+    /// How often each parameter is expected to be used.
+    pub fn counts(self, expected: &Expectations) -> Parameters {
+        let (states, width) = (expected.emissions.columns(), self.shape.bins + 1);
+        let mut counts = Parameters::blank(self.shape, states, self.emits_on_transitions);
+        for row in 0..self.start_row() {
+            for (state, count) in expected.emissions.row(row).iter().enumerate() {
+                counts.events.row_mut(state)[row / width] += count;
+                counts.delays.row_mut(state).get_mut(row % width).into_iter().for_each(|sum| *sum += count);
+            }
+        }
+        counts.start.values.copy_from_slice(expected.emissions.row(self.start_row()));
+        for (row, (transitions, endings)) in counts.transitions.iter_mut().zip(counts.endings.iter_mut()).enumerate() {
+            transitions.copy_from_slice(expected.transitions.row(row));
+            let ends = expected.emissions.row(self.ending_row(row / states))[row % states];
+            endings.copy_from_slice(&[transitions.iter().sum(), ends][..endings.len()]);
+        }
+        counts
+    }
+}

@@ -1,0 +1,201 @@
+//! A fitted hidden Markov model.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::corpus::CaseRows;
+use super::curves::History;
+use super::layout::Layout;
+use super::parameters::Parameters;
+use super::views;
+use crate::Table;
+use crate::models::cases::{Cases, Encoded, Span, Step};
+use crate::models::encoding::{Encoding, Shape, Symbol};
+use crate::models::graph::Graph;
+use crate::models::process::{Process, Terms};
+use crate::numeric::{FLOOR, Lattice, Sequence};
+use crate::words::count;
+
+/// Cases are scored and decoded in runs of about this many events.
+const RUN_EVENTS: usize = 1 << 16;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedHmm {
+    pub(super) parameters: Parameters,
+    /// The expected number of events in each state.
+    pub(super) visits: Vec<f64>,
+    /// The numbers of cases that had events, and that had none.
+    pub(super) cases: [f64; 2],
+    pub history: History,
+}
+
+impl SavedHmm {
+    pub(super) fn new(parameters: Parameters, visits: Vec<f64>, cases: &Cases, history: History) -> Self {
+        let weight = |is_empty: bool| {
+            cases.spans.iter().filter(|span| (span.len() == 0) == is_empty).map(|span| span.weight).sum::<f64>() + 0.0
+        };
+        Self { parameters, visits, cases: [false, true].map(weight), history }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hmm {
+    pub saved: SavedHmm,
+    layout: Layout,
+    lattice: Lattice,
+    /// The chances that a case has events, and that it has none.
+    emptiness: [f64; 2],
+}
+
+#[derive(Clone)]
+pub(crate) struct Cursor {
+    /// The chance that the case goes on in each state.
+    next: Vec<f64>,
+    ending: f64,
+}
+
+impl Hmm {
+    pub(super) fn new(saved: SavedHmm, shape: Shape) -> Self {
+        let layout = Layout::of(&saved.parameters, shape);
+        Self {
+            lattice: layout.lattice(&saved.parameters),
+            layout,
+            emptiness: shape.emptiness(saved.cases[0], saved.cases[1]),
+            saved,
+        }
+    }
+
+    /// None if `saved` does not fit `shape`.
+    pub fn load(saved: SavedHmm, shape: Shape) -> Option<Self> {
+        let are_counts = saved.visits.iter().chain(&saved.cases).all(|count| (0.0..1e30).contains(count));
+        (saved.parameters.is_sound(shape) && saved.visits.len() == saved.parameters.states() && are_counts)
+            .then(|| Self::new(saved, shape))
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.saved.parameters.states()
+    }
+
+    /// The chance of being in each state and emitting `symbol` there.
+    fn emitting(&self, cursor: &Cursor, symbol: Symbol) -> Vec<f64> {
+        let chances = self.saved.parameters.events.iter().map(|row| row[usize::from(symbol)].max(FLOOR));
+        cursor.next.iter().zip(chances).map(|(here, chance)| here * chance).collect()
+    }
+
+    /// Applies `work` to runs of cases side by side, giving it their spans and the sequences of those with events.
+    fn in_runs<T: Send>(&self, cases: &Cases, work: impl Fn(&[Span], &[Sequence]) -> Vec<T> + Sync) -> Vec<T> {
+        let length = (RUN_EVENTS * cases.spans.len() / cases.event_count().max(1)).max(16);
+        let run = |spans: &[Span]| {
+            work(spans, &CaseRows::new(&cases.with_spans(spans.iter().copied()), self.layout).sequences())
+        };
+        cases
+            .spans
+            .par_chunks(length)
+            .map(run)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .reduce(|mut all, next| {
+                all.extend(next);
+                all
+            })
+            .unwrap_or_default()
+    }
+}
+
+impl Process for Hmm {
+    type Cursor = Cursor;
+
+    fn start(&self, open: bool) -> Cursor {
+        let start = self.saved.parameters.start.values.iter();
+        let next = start
+            .map(|chance| if open { 1.0 / self.state_count() as f64 } else { self.emptiness[0] * chance.max(FLOOR) });
+        Cursor { next: next.collect(), ending: if open { 0.0 } else { self.emptiness[1] } }
+    }
+
+    fn advance(&self, cursor: &mut Cursor, step: Step) -> Terms {
+        let (parameters, mut here) = (&self.saved.parameters, self.emitting(cursor, step.symbol));
+        let event: f64 = here.iter().sum();
+        if let Some(bin) = step.bin() {
+            here.iter_mut().zip(parameters.delays.iter()).for_each(|(here, row)| *here *= row[bin].max(FLOOR));
+        }
+        let (both, first_row) = (here.iter().sum::<f64>(), parameters.block_after(step.symbol) * here.len());
+        cursor.next.fill(0.0);
+        cursor.ending = 0.0;
+        for (row, here) in (first_row..).zip(here) {
+            cursor.ending += here / both * parameters.endings.row(row).get(1).map_or(0.0, |ending| ending.max(FLOOR));
+            cursor
+                .next
+                .iter_mut()
+                .zip(self.lattice.transitions_from(row))
+                .for_each(|(next, chance)| *next += here / both * chance);
+        }
+        Terms { event: event.ln(), delay: (both / event).ln(), ending: 0.0 }
+    }
+
+    fn ending(&self, cursor: &Cursor) -> f64 {
+        cursor.ending.ln()
+    }
+
+    fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
+        let mut outcomes = vec![0.0; self.saved.parameters.events.width];
+        for (here, row) in cursor.next.iter().zip(self.saved.parameters.events.iter()) {
+            outcomes.iter_mut().zip(row).for_each(|(outcome, chance)| *outcome += here * chance.max(FLOOR));
+        }
+        outcomes.push(cursor.ending);
+        outcomes
+    }
+
+    fn next_bins(&self, cursor: &Cursor, symbol: Symbol) -> Vec<f64> {
+        let (here, delays) = (self.emitting(cursor, symbol), &self.saved.parameters.delays);
+        let total: f64 = here.iter().sum();
+        (0..delays.width)
+            .map(|bin| here.iter().zip(delays.iter()).map(|(here, row)| here * row[bin]).sum::<f64>() / total)
+            .collect()
+    }
+
+    fn log_probabilities(&self, cases: &Cases) -> Vec<f64> {
+        let [ln_filled, ln_empty] = self.emptiness.map(f64::ln);
+        self.in_runs(cases, |spans, sequences| {
+            let mut scores = self.lattice.log_likelihoods(sequences).into_iter();
+            let score = |span: &Span| match cases.encoded.steps(*span).next() {
+                None if span.edges.open_end => 0.0,
+                None => ln_empty,
+                Some(first) if span.edges.open_start => {
+                    scores.next().unwrap_or(0.0) - self.advance(&mut self.start(true), first).total()
+                }
+                Some(_) => scores.next().unwrap_or(0.0) + ln_filled,
+            };
+            spans.iter().map(score).collect()
+        })
+    }
+
+    fn states(&self, cases: &Cases) -> Vec<u32> {
+        self.in_runs(cases, |_, sequences| {
+            self.lattice.best_paths(sequences).concat().into_iter().map(u32::from).collect()
+        })
+    }
+
+    fn state_descriptions(&self, encoding: &Encoding) -> Option<Vec<String>> {
+        Some(views::names(&self.saved.parameters, encoding))
+    }
+
+    fn posteriors(&self, encoded: &Encoded, span: Span) -> Option<Vec<Vec<f64>>> {
+        let mut rows = Vec::new();
+        self.layout.push_rows(encoded, span, &mut rows);
+        let posteriors = (!rows.is_empty()).then(|| self.lattice.posteriors(self.layout.sequence(span, &rows)));
+        Some(posteriors.iter().flat_map(|matrix| (0..rows.len()).map(|at| matrix.row(at).to_vec())).collect())
+    }
+
+    fn graph(&self, encoding: &Encoding) -> Graph {
+        views::graph(&self.saved, encoding)
+    }
+
+    fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {
+        views::table(&self.saved.parameters, encoding)
+    }
+
+    fn describe(&self) -> String {
+        let variant = if self.layout.emits_on_transitions { " that emits on transitions" } else { "" };
+        format!("hidden Markov model with {}{variant}", count(self.state_count(), "state"))
+    }
+}
