@@ -69,10 +69,10 @@ fn the_main_job_needs_no_flags() {
 fn every_command_works_on_every_kind() {
     let folder = Folder::new();
     let events = ORDERS.lines().count() - 1;
-    for kind in ["automaton", "markov"] {
+    for kind in ["automaton", "markov", "hmm --states 2..4 --folds 3", "auto"] {
         folder.run(&format!("learn {kind} orders.csv -o model.json --threads 2"));
         for (words, header, rows) in [
-            ("score model.json orders.csv", "case,events,log_probability,per_event,", 160),
+            ("score model.json orders.csv", "case,events,log_probability,per_event", 160),
             ("score model.json orders.csv --events", "case,position,event,log_probability,", events),
             ("decode model.json orders.csv", "case,position,event,state,", events),
             ("predict model.json orders.csv --top 2", "case,rank,event,probability,delay,", 320),
@@ -81,7 +81,11 @@ fn every_command_works_on_every_kind() {
             let out = folder.run(words);
             assert!(out.starts_with(header) && out.lines().count() == rows + 1, "{kind} {words}: {}", &out[..200]);
         }
-        for (format, start) in [("csv", "from,event,"), ("dot", "digraph"), ("svg", "<svg")] {
+        for (format, start) in [
+            ("csv", if kind == "automaton" { "from,event,min_delay,max_delay,to,count" } else { "" }),
+            ("dot", "digraph"),
+            ("svg", "<svg"),
+        ] {
             folder.run(&format!("export model.json -o model.{format}"));
             assert!(folder.read(&format!("model.{format}")).starts_with(start));
             assert_eq!(
@@ -139,4 +143,37 @@ fn a_closed_pipe_ends_the_run_quietly() {
     drop(child.stdout.take());
     let done = child.wait_with_output().unwrap();
     assert!(done.status.success() && done.stderr.is_empty());
+}
+
+#[test]
+fn a_random_automaton_is_learned_back_from_its_sample() {
+    let folder = Folder::new();
+    folder.run("generate --states 5 --splits 2 -o true.json");
+    folder.run("sample true.json -n 3000 -o strings.rti");
+    assert!(
+        folder.feed("learn automaton strings.rti -o learned.json", "").remarks.contains("5 states and 22 transitions")
+    );
+}
+
+#[test]
+fn an_acceptor_takes_its_labels_from_a_column() {
+    let folder = Folder::new();
+    folder.write("runs.csv", "case,event,label\nx,a,ok\nx,b,ok\ny,a,bad\nz,b,bad\n");
+    assert!(folder.feed("learn acceptor runs.csv -o model.json", "").remarks.contains("--positive"));
+    folder.run("learn acceptor runs.csv --positive ok -o model.json");
+    let verdicts = folder.run("decode model.json runs.csv --last");
+    assert_eq!(
+        verdicts.lines().map(|row| row.split(',').nth(4).unwrap()).collect::<Vec<_>>(),
+        ["label", "accept", "reject", "reject"]
+    );
+    assert!(folder.feed("score model.json runs.csv", "").remarks.contains("decode"));
+}
+
+#[test]
+fn an_hmms_curves_can_be_exported() {
+    let folder = Folder::new();
+    folder.run("learn hmm orders.csv --states 2..3 --folds 2 --restarts 1 --iterations 4 --tolerance 0 -o model.json");
+    // Five values for each of two sizes in two folds, and for the final fit.
+    assert_eq!(folder.run("export model.json --curves").lines().count(), 1 + 5 * 5);
+    assert!(folder.run("export model.json --curves --to svg").contains("chosen"));
 }

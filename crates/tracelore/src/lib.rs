@@ -26,7 +26,6 @@ pub mod formats;
 mod input;
 pub mod log;
 pub mod models;
-mod numeric;
 mod output;
 mod progress;
 pub mod report;

@@ -43,7 +43,7 @@ pub enum Kind {
     #[command(after_help = "Example:\n  tracelore learn hmm events.csv --states 2..6 -o model.json")]
     Hmm {
         #[command(flatten)]
-        hmm: Hmm,
+        hmm: HmmFlags,
         #[command(flatten)]
         learning: Learning,
     },
@@ -66,7 +66,7 @@ pub enum Kind {
 }
 
 #[derive(Args)]
-pub struct Hmm {
+pub struct HmmFlags {
     /// A number of states, or a range to choose from [default: 2..11, widened if need be]
     #[arg(long, value_name = "N|N..M")]
     states: Option<StateRange>,
@@ -99,7 +99,7 @@ pub struct Hmm {
     start: Option<PathBuf>,
 }
 
-impl Hmm {
+impl HmmFlags {
     pub fn options(&self, log: &Log) -> Result<HmmOptions> {
         let Self { states, folds, restarts, iterations, tolerance, pseudo_count, inertia, emit_on_transitions, .. } =
             *self;

@@ -72,7 +72,7 @@ pub fn debrief<'a>(
 
 /// The thesis's sizes, searched less thoroughly than `learn hmm` does, since the model is only looked at.
 fn quick_hmm() -> HmmOptions {
-    HmmOptions { states: Some(StateRange::USUAL), folds: 5, restarts: 3, tolerance: 2e-4, ..HmmOptions::default() }
+    HmmOptions { states: Some(StateRange::USUAL), folds: 5, restarts: 2, tolerance: 2e-4, ..HmmOptions::default() }
 }
 
 impl Debrief<'_> {

@@ -36,7 +36,7 @@ struct Contents {
 enum Saved {
     Automaton(SavedAutomaton),
     Markov(SavedChain),
-    Hmm(SavedHmm),
+    Hmm(Box<SavedHmm>),
     Acceptor(Vec<State>),
 }
 
@@ -54,7 +54,7 @@ impl Model {
         let model = match &self.fitted {
             Fitted::Automaton(automaton) => Saved::Automaton(automaton.saved.clone()),
             Fitted::Markov(chain) => Saved::Markov(chain.save()),
-            Fitted::Hmm(hmm) => Saved::Hmm(hmm.saved.clone()),
+            Fitted::Hmm(hmm) => Saved::Hmm(hmm.saved.clone().into()),
         };
         write_json(&self.encoding, model, out)
     }
@@ -117,7 +117,7 @@ impl AnyModel {
             _ if format != FORMAT || version != VERSION || !encoding.is_sound() => None,
             Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton).map(generative),
             Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov).map(generative),
-            Saved::Hmm(saved) => Hmm::load(saved, encoding.shape()).map(Fitted::Hmm).map(generative),
+            Saved::Hmm(saved) => Hmm::load(*saved, encoding.shape()).map(Fitted::Hmm).map(generative),
             Saved::Acceptor(states) => Acceptor::load(states, encoding).map(Self::Acceptor),
         };
         loaded.ok_or_else(|| damaged(&"its parts do not fit together"))

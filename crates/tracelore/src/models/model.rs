@@ -35,6 +35,7 @@ impl Learner {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a program holds only a few")]
 pub(crate) enum Fitted {
     Automaton(Automaton),
     Markov(Chain),

@@ -10,6 +10,7 @@ use crate::{Progress, Table};
 
 /// Anything that can be learned and saved. It prints as its kind and size.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a program holds only a few")]
 pub enum AnyModel {
     /// A model that gives cases probabilities.
     Generative(Model),

@@ -31,7 +31,7 @@ fn a_fault_is_named_with_its_line() {
         (b"3 2\n2 a 3 b 10\n2 a 7\n1 a 1\n", Some(3), "length as 2"),
         (b"1 2\n1 1 5\n", None, "--format"),
         (b">p\nMK\n12\n", Some(3), "not part of a sequence"),
-        (&format!("<log>\n<trace>{event}</trace>\n").into_bytes(), Some(3), "cut short"),
+        (&format!("<log>\n<trace>{event}</trace>\n").into_bytes(), Some(2), "cut short"),
         (&format!("<log>\n<trace>{event}</trace>\n{event}</log>").into_bytes(), Some(3), "outside any trace"),
         (late_fault.as_bytes(), Some(100_002), "soon"),
     ];

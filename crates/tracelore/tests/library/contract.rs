@@ -1,14 +1,25 @@
 //! What every kind of generative model promises, on every sort of log.
 
 use rand::RngExt;
-use tracelore::models::{Endings, LearnOptions, Learner, Method, SampleOptions};
+use tracelore::models::{Endings, HmmOptions, LearnOptions, Learner, Method, SampleOptions};
 use tracelore::{Log, Model, Silent};
 
 use crate::support::*;
 
 fn learners() -> Vec<Learner> {
     let automata = Method::NAMES.iter().map(|name| automaton(name.parse().unwrap()));
-    automata.chain([None, Some(0), Some(3)].map(chain)).collect()
+    let hmms = [
+        HmmOptions { states: "2..3".parse().ok(), folds: 3, restarts: 3, ..HmmOptions::default() },
+        HmmOptions {
+            states: "9".parse().ok(),
+            restarts: 1,
+            iterations: 20,
+            pseudo_count: 0.0,
+            ..HmmOptions::default()
+        },
+        HmmOptions { states: "3".parse().ok(), restarts: 2, emits_on_transitions: true, ..HmmOptions::default() },
+    ];
+    automata.chain([None, Some(0), Some(3)].map(chain)).chain(hmms.map(Learner::Hmm)).collect()
 }
 
 fn logs() -> Vec<Log> {
@@ -79,6 +90,8 @@ fn unseen_input_scores_finitely_and_events_add_up_to_their_case() {
             .chain([read("case,event,time\nx,never,0\nx,a,9000000000000\nx,never,9000000000000.001\n")])
         {
             let run = model.run(&other, &Silent);
+            let quick = run.log_probabilities();
+            assert_eq!(run.states().len(), other.event_count());
             for (case, terms) in run.case_terms().into_iter().enumerate().take(10) {
                 assert!(terms.total().is_finite() && terms.total() <= 1e-12, "{terms:?}");
                 let events = run.event_terms(case);
@@ -86,7 +99,7 @@ fn unseen_input_scores_finitely_and_events_add_up_to_their_case() {
                     events.is_empty()
                         || (events.iter().map(|terms| terms.total()).sum::<f64>() - terms.total()).abs() < 1e-6
                 );
-                assert_eq!(run.states(case).len(), events.len());
+                assert!((quick[case] - terms.total()).abs() < 1e-6, "{} {terms:?}", quick[case]);
             }
         }
     });

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use tracelore::models::{Method, SampleOptions};
+use tracelore::models::{HmmOptions, Learner, Method, SampleOptions};
 use tracelore::{Model, Silent};
 
 use crate::support::*;
@@ -7,7 +7,11 @@ use crate::support::*;
 const LOG: &str = "3 2\n2 a 3 b 10\n1 a 7\n3 b 0 b 1 a 900\n";
 
 fn files() -> Vec<String> {
-    [automaton(Method::default()), chain(Some(2))].iter().map(|learner| json(&learn(&read(LOG), learner))).collect()
+    let hmm = Learner::Hmm(HmmOptions { states: "2".parse().ok(), iterations: 2, ..HmmOptions::default() });
+    [automaton(Method::default()), chain(Some(2)), hmm]
+        .iter()
+        .map(|learner| json(&learn(&read(LOG), learner)))
+        .collect()
 }
 
 #[test]
@@ -16,7 +20,7 @@ fn damaged_and_newer_files_are_told_apart() {
     for (text, cause) in [
         (r#"{"format": "tracelore-model", "version": 2, "layout": "unknown"}"#, "newer Tracelore"),
         (&file[..file.len() / 2], "damaged"),
-        (&file.replace("\"to\":0", "\"to\":70"), "damaged"),
+        (&file.replace("\"to\":", "\"to\":7"), "damaged"),
         (LOG, "not a Tracelore model"),
     ] {
         let error = Model::from_json("model.json", text.as_bytes()).unwrap_err().to_string();

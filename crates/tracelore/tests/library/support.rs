@@ -47,7 +47,7 @@ pub fn learn(log: &Log, learner: &Learner) -> Model {
 }
 
 pub fn scores(model: &Model, log: &Log) -> Vec<f64> {
-    model.run(log, &Silent).case_terms().into_iter().map(|terms| terms.total()).collect()
+    model.run(log, &Silent).log_probabilities()
 }
 
 pub fn json(model: &Model) -> String {

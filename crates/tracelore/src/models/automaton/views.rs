@@ -90,7 +90,10 @@ fn node(state: usize, details: Vec<String>, is_final: bool) -> Node {
 
 pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
     let nodes = states.iter().enumerate().map(|(index, state)| {
-        let waits = encoding.timing.as_ref().and_then(|timing| timing.typical(&state.delays(timing.bins.len())));
+        let delays = state.delays(encoding.shape().bins);
+        // Where nearly all cases start or end, the few that wait are not typical.
+        let many_wait = delays.iter().map(|&count| f64::from(count)).sum::<f64>() > 0.1 * state.visits();
+        let waits = encoding.timing.as_ref().filter(|_| many_wait).and_then(|timing| timing.typical(&delays));
         let ending = f64::from(state.ends) / state.visits();
         let ends = (ending > 0.005).then(|| format!("ends {}", percent(ending)));
         node(index, waits.map(|delay| format!("waits {delay}")).into_iter().chain(ends).collect(), ending > 0.25)

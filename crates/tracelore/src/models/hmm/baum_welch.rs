@@ -7,8 +7,8 @@ use super::corpus::Corpus;
 use super::curves::Curve;
 use super::options::HmmOptions;
 use super::parameters::Parameters;
-use crate::numeric::FLOOR;
 use crate::{Progress, Result};
+use tracelore_lattice::FLOOR;
 
 /// Each step that succeeds is followed by one this much longer.
 const LENGTHENING: f64 = 1.25;

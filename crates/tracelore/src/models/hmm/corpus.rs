@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::parameters::Parameters;
 use crate::models::cases::{Cases, Span};
-use crate::numeric::{Lattice, Sequence};
+use tracelore_lattice::{Lattice, Sequence};
 
 /// The work of a shard, in events times states squared, that makes it worth a thread.
 const SHARD_WORK: usize = 4 << 20;

@@ -1,9 +1,9 @@
 //! An HMM as a lattice, and the lattice's expected counts as an HMM's.
 
 use super::parameters::Parameters;
-use crate::models::cases::{Encoded, Span};
+use crate::models::cases::{Encoded, NO_BIN, Span};
 use crate::models::encoding::{Shape, Symbol};
-use crate::numeric::{Expectations, Lattice, Matrix, Sequence};
+use tracelore_lattice::{Expectations, Lattice, Matrix, Sequence};
 
 /// Which row of a lattice's emissions stands for what.
 ///
@@ -28,13 +28,19 @@ impl Layout {
         self.start_row() + 3 + block
     }
 
+    #[inline]
+    pub fn row(self, symbol: Symbol, bin: u8) -> u32 {
+        let bins = self.shape.bins as u32;
+        u32::from(symbol) * (bins + 1) + bins.min(bin.into())
+    }
+
     /// Appends the row of each event of `span`.
     #[inline]
     pub fn push_rows(self, encoded: &Encoded, span: Span, rows: &mut Vec<u32>) {
-        let (start, bins) = (rows.len(), self.shape.bins as u32);
-        rows.extend(encoded.symbols[span.events()].iter().map(|&symbol| u32::from(symbol) * (bins + 1) + bins));
-        if let Some(found) = encoded.bins.get(span.events()) {
-            rows[start..].iter_mut().zip(found).for_each(|(row, &bin)| *row -= bins.saturating_sub(bin.into()));
+        let symbols = encoded.symbols[span.events()].iter();
+        match encoded.bins.get(span.events()) {
+            Some(bins) => rows.extend(symbols.zip(bins).map(|(&symbol, &bin)| self.row(symbol, bin))),
+            None => rows.extend(symbols.map(|&symbol| self.row(symbol, NO_BIN))),
         }
     }
 

@@ -39,6 +39,8 @@ const WIDER: [usize; 4] = [13, 16, 24, 32];
 const LADDER: [usize; 12] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96];
 /// That climb starts no new size after this much work, in events times states squared.
 const LADDER_WORK: f64 = 6e10;
+/// Nor does it try a model whose transitions would not stay in a core's cache.
+const LADDER_TRANSITIONS: usize = 1 << 16;
 /// The most transition probabilities in a model.
 const MAX_TRANSITIONS: usize = 4 << 20;
 
@@ -61,7 +63,7 @@ pub(crate) fn learn(cases: &Cases, options: &HmmOptions, seed: u64, progress: &d
     }
     let layout = Layout { shape: cases.shape(), emits_on_transitions: options.emits_on_transitions };
     let range = options.states.unwrap_or(StateRange::USUAL);
-    if !has_room(layout, range.most) {
+    if transition_count(layout, range.most) > MAX_TRANSITIONS {
         return Err(Error::Unsuitable(
             "with so many event types, emitting on transitions needs fewer --states".to_owned(),
         ));
@@ -78,17 +80,19 @@ pub(crate) fn learn(cases: &Cases, options: &HmmOptions, seed: u64, progress: &d
             thousands(sample.event_count())
         ));
     }
-    let next_size = |Selection { trials, .. }: &Selection| match trials.last() {
+    let next_size = |trials: &[Trial], _| match trials.last() {
         None => Some(range.least),
         Some(last) if last.states < range.most => Some(last.states + 1),
         Some(last) => {
             let widens = options.states.is_none()
                 && curves::best(trials) + 1 == trials.len()
                 && curves::simplest(trials) + 3 >= trials.len();
-            WIDER.into_iter().find(|&wider| widens && wider > last.states && has_room(layout, wider))
+            WIDER
+                .into_iter()
+                .find(|&wider| widens && wider > last.states && transition_count(layout, wider) <= MAX_TRANSITIONS)
         }
     };
-    let Selection { trials, mut fitted, .. } = cross_validate(&folds, layout, options, seed, next_size, progress)?;
+    let Selection { trials, mut fitted } = cross_validate(&folds, layout, options, seed, next_size, progress)?;
     finish(cases, layout, fitted.swap_remove(curves::simplest(&trials)), trials, options, seed, progress)
 }
 
@@ -108,13 +112,16 @@ impl Contender {
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
         let layout = Layout { shape: folds[0].train.shape(), emits_on_transitions };
-        let next_size = |Selection { trials, work, .. }: &Selection| {
+        let next_size = |trials: &[Trial], work: f64| {
             // A small size that fails may just have been unlucky, and another try costs little.
-            let patience = if *work < LADDER_WORK / 10.0 { 2 } else { 1 };
-            let is_promising = trials.len() <= curves::best(trials) + patience && *work < LADDER_WORK;
-            LADDER.get(trials.len()).copied().filter(|&states| is_promising && has_room(layout, states))
+            let patience = if work < LADDER_WORK / 10.0 { 2 } else { 1 };
+            let is_promising = trials.len() <= curves::best(trials) + patience && work < LADDER_WORK;
+            LADDER
+                .get(trials.len())
+                .copied()
+                .filter(|&states| is_promising && transition_count(layout, states) <= LADDER_TRANSITIONS)
         };
-        let Selection { trials, mut fitted, .. } =
+        let Selection { trials, mut fitted } =
             cross_validate(folds, layout, &Self::options(), seed, next_size, progress)?;
         Ok((!trials.is_empty()).then(|| Self { layout, fitted: fitted.swap_remove(curves::best(&trials)), trials }))
     }
@@ -136,8 +143,8 @@ impl Contender {
     }
 }
 
-fn has_room(layout: Layout, states: usize) -> bool {
-    !layout.emits_on_transitions || (layout.shape.symbols + 1) * states.pow(2) <= MAX_TRANSITIONS
+fn transition_count(layout: Layout, states: usize) -> usize {
+    states.pow(2) * if layout.emits_on_transitions { layout.shape.symbols + 1 } else { 1 }
 }
 
 /// The fit on all cases, from the best of `starts` or, if there are none, from random ones.

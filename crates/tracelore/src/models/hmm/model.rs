@@ -9,12 +9,12 @@ use super::layout::Layout;
 use super::parameters::Parameters;
 use super::views;
 use crate::Table;
-use crate::models::cases::{Cases, Encoded, Span, Step};
+use crate::models::cases::{Cases, Encoded, NO_BIN, Span, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
-use crate::numeric::{FLOOR, Lattice, Sequence};
 use crate::words::count;
+use tracelore_lattice::{FLOOR, Lattice, Sequence};
 
 /// Cases are scored and decoded in runs of about this many events.
 const RUN_EVENTS: usize = 1 << 16;
@@ -76,10 +76,9 @@ impl Hmm {
         self.saved.parameters.states()
     }
 
-    /// The chance of being in each state and emitting `symbol` there.
-    fn emitting(&self, cursor: &Cursor, symbol: Symbol) -> Vec<f64> {
-        let chances = self.saved.parameters.events.iter().map(|row| row[usize::from(symbol)].max(FLOOR));
-        cursor.next.iter().zip(chances).map(|(here, chance)| here * chance).collect()
+    /// The chance of being in each state and emitting `symbol` there, with a delay in `bin` or with any.
+    fn emitting(&self, cursor: &Cursor, symbol: Symbol, bin: u8) -> impl Iterator<Item = f64> {
+        cursor.next.iter().zip(self.lattice.emission(self.layout.row(symbol, bin))).map(|(here, chance)| here * chance)
     }
 
     /// Applies `work` to runs of cases side by side, giving it their spans and the sequences of those with events.
@@ -113,11 +112,8 @@ impl Process for Hmm {
     }
 
     fn advance(&self, cursor: &mut Cursor, step: Step) -> Terms {
-        let (parameters, mut here) = (&self.saved.parameters, self.emitting(cursor, step.symbol));
-        let event: f64 = here.iter().sum();
-        if let Some(bin) = step.bin() {
-            here.iter_mut().zip(parameters.delays.iter()).for_each(|(here, row)| *here *= row[bin].max(FLOOR));
-        }
+        let (parameters, event) = (&self.saved.parameters, self.emitting(cursor, step.symbol, NO_BIN).sum::<f64>());
+        let here: Vec<f64> = self.emitting(cursor, step.symbol, step.bin).collect();
         let (both, first_row) = (here.iter().sum::<f64>(), parameters.block_after(step.symbol) * here.len());
         cursor.next.fill(0.0);
         cursor.ending = 0.0;
@@ -137,20 +133,15 @@ impl Process for Hmm {
     }
 
     fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
-        let mut outcomes = vec![0.0; self.saved.parameters.events.width];
-        for (here, row) in cursor.next.iter().zip(self.saved.parameters.events.iter()) {
-            outcomes.iter_mut().zip(row).for_each(|(outcome, chance)| *outcome += here * chance.max(FLOOR));
-        }
-        outcomes.push(cursor.ending);
-        outcomes
+        let events = (0..=self.layout.shape.unseen()).map(|symbol| self.emitting(cursor, symbol, NO_BIN).sum());
+        events.chain([cursor.ending]).collect()
     }
 
     fn next_bins(&self, cursor: &Cursor, symbol: Symbol) -> Vec<f64> {
-        let (here, delays) = (self.emitting(cursor, symbol), &self.saved.parameters.delays);
-        let total: f64 = here.iter().sum();
-        (0..delays.width)
-            .map(|bin| here.iter().zip(delays.iter()).map(|(here, row)| here * row[bin]).sum::<f64>() / total)
-            .collect()
+        let joint: Vec<f64> =
+            (0..self.layout.shape.bins).map(|bin| self.emitting(cursor, symbol, bin as u8).sum()).collect();
+        let total: f64 = joint.iter().sum();
+        joint.into_iter().map(|chance| chance / total).collect()
     }
 
     fn log_probabilities(&self, cases: &Cases) -> Vec<f64> {

@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use crate::models::Model;
-use crate::numeric::MAX_STATES;
 use crate::{Error, Result};
+use tracelore_lattice::MAX_STATES;
 
 /// The numbers of states to choose among. It parses from `5` or from `2..11`, which includes both ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

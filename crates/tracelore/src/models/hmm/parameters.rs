@@ -152,6 +152,19 @@ impl Parameters {
         }
     }
 
+    /// These counts with those of the state `dropped` given to `kept`.
+    pub fn pooled(&self, kept: usize, dropped: usize) -> Self {
+        let (states, mut counts) = (self.states(), self.clone());
+        for rows in counts.parts_mut().into_iter().skip(1) {
+            let width = rows.width;
+            for block in rows.values.chunks_mut((states * width).max(1)) {
+                (0..width).for_each(|column| block[kept * width + column] += block[dropped * width + column]);
+            }
+        }
+        counts.start.iter_mut().chain(counts.transitions.iter_mut()).for_each(|row| row[kept] += row[dropped]);
+        counts.rearranged(&(0..states).filter(|&state| state != dropped).collect::<Vec<_>>())
+    }
+
     /// Whether these are probabilities for a model of this shape.
     pub fn is_sound(&self, shape: Shape) -> bool {
         let fits = |emits_on_transitions: bool| {
@@ -170,7 +183,7 @@ impl Parameters {
         };
         let is_distribution =
             |row: &[f64]| row.iter().all(|&value| value >= 0.0) && (row.iter().sum::<f64>() - 1.0).abs() < 1e-6;
-        (1..=crate::numeric::MAX_STATES).contains(&self.states())
+        (1..=tracelore_lattice::MAX_STATES).contains(&self.states())
             && (fits(false) || fits(true))
             && self.parts().iter().all(|rows| rows.iter().all(is_distribution))
     }

@@ -5,12 +5,14 @@ use rayon::prelude::*;
 use super::baum_welch::Fit;
 use super::corpus::Corpus;
 use super::options::HmmOptions;
-use super::parameters::Parameters;
+use super::parameters::{Parameters, Rows};
 use crate::stats::{Random, seeded};
 use crate::{Progress, Result};
 
 /// Each start gets this many iterations to show its promise.
 const TRIAL_ITERATIONS: usize = 12;
+/// This many pairs of states are tried for a merge.
+const MERGERS: usize = 3;
 const RANDOM_SPREAD: f64 = 2.0;
 const SPLIT_SPREAD: f64 = 0.7;
 /// A split model is mixed with this much of a random one, since EM cannot revive a probability that has died out.
@@ -40,6 +42,17 @@ impl<'a> Race<'a> {
         };
         let trials: Vec<Fit> = (0..restarts).into_par_iter().map(trial).collect::<Result<_>>()?;
         best_of(trials).run(usize::MAX, progress)
+    }
+
+    /// The better of `fit` and what comes of merging two states of a `larger` one.
+    ///
+    /// A model with a state to spare escapes optima that trap one of the right size, which would then never be chosen.
+    pub fn improved(&self, fit: Fit<'a>, larger: &Fit, progress: &dyn Progress) -> Result<Fit<'a>> {
+        let trial = |start: Parameters| {
+            Fit::new(self.corpus, self.held_out, self.options, start).run(TRIAL_ITERATIONS, progress)
+        };
+        let merged = best_of(mergers(&larger.counts).take(MERGERS).map(trial).collect::<Result<_>>()?);
+        if merged.objective > fit.objective { merged.run(usize::MAX, progress) } else { Ok(fit) }
     }
 
     /// The overall shares, as a model with one state.
@@ -79,4 +92,25 @@ fn split(smaller: &Fit, skipped: usize, fresh: Parameters, random: &mut Random) 
         .rearranged(&originals)
         .jittered(SPLIT_SPREAD, random)
         .combine(&fresh, |split, fresh| (1.0 - REVIVAL) * split + REVIVAL * fresh)
+}
+
+/// Models with one state less than that with these `counts`, by pooling two states: those that emit most alike first.
+fn mergers(counts: &Parameters) -> impl Iterator<Item = Parameters> {
+    let (states, n_ln_n) = (counts.states(), |count: f64| count * count.max(1e-12).ln());
+    let fit = |together: &[usize]| -> f64 {
+        let of_rows = |rows: &Rows| {
+            let pooled: Vec<f64> =
+                (0..rows.width).map(|column| together.iter().map(|&state| rows.row(state)[column]).sum()).collect();
+            pooled.iter().copied().map(n_ln_n).sum::<f64>() - n_ln_n(pooled.iter().sum())
+        };
+        of_rows(&counts.events) + of_rows(&counts.delays)
+    };
+    let pairs = (0..states).flat_map(|dropped| (0..dropped).map(move |kept| (kept, dropped)));
+    let mut losses: Vec<(f64, usize, usize)> =
+        pairs.map(|(kept, dropped)| (fit(&[kept]) + fit(&[dropped]) - fit(&[kept, dropped]), kept, dropped)).collect();
+    losses.sort_by(|one, other| one.0.total_cmp(&other.0));
+    losses.into_iter().map(|(_, kept, dropped)| {
+        let pooled = counts.pooled(kept, dropped);
+        pooled.clone().combine(&pooled, |count, _| count + 0.1)
+    })
 }

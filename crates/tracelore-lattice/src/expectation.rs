@@ -9,13 +9,13 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 
-use super::forward::{Trail, forward};
-use super::matrix::{LANES, Row};
-use super::vectors::{
+use crate::forward::{Trail, forward};
+use crate::matrix::{LANES, Row};
+use crate::vectors::{
     add_outer_products, add_product, add_rows, for_size, load, load_matrix, multiply, multiply_small, splat, store,
     times, times_plus,
 };
-use super::{Lattice, Matrix, Sequence};
+use crate::{Lattice, Matrix, Sequence};
 
 /// Transitions are counted in batches of this many, as one product of matrices.
 const BATCH: usize = 128;
@@ -24,7 +24,7 @@ const MIXED_BATCH: usize = 2048;
 
 /// How often each weight of a lattice is expected to be used. Those of separate sequences add up.
 #[derive(Clone, Debug)]
-pub(crate) struct Expectations {
+pub struct Expectations {
     pub log_likelihood: f64,
     /// Shaped as the lattice's emissions.
     pub emissions: Matrix,

@@ -7,7 +7,7 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::matrix::{LANES, Row};
+use crate::matrix::{LANES, Row};
 
 /// Evaluates `$body` with the best SIMD token as `$simd`, and with the sizes that suit `$lattice`.
 macro_rules! for_size {
@@ -27,17 +27,17 @@ macro_rules! for_size {
         }
     };
 }
-pub(super) use for_size;
+pub(crate) use for_size;
 
-pub(super) type Vectors<S, const W: usize> = [f64x8<S>; W];
+pub(crate) type Vectors<S, const W: usize> = [f64x8<S>; W];
 
 #[inline(always)]
-pub(super) fn splat<S: Simd, const W: usize>(simd: S, value: f64) -> Vectors<S, W> {
+pub(crate) fn splat<S: Simd, const W: usize>(simd: S, value: f64) -> Vectors<S, W> {
     [f64x8::splat(simd, value); W]
 }
 
 #[inline(always)]
-pub(super) fn load<S: Simd, const W: usize>(simd: S, row: &Row<W>) -> Vectors<S, W> {
+pub(crate) fn load<S: Simd, const W: usize>(simd: S, row: &Row<W>) -> Vectors<S, W> {
     let mut vectors = splat(simd, 0.0);
     for w in 0..W {
         vectors[w] = f64x8::load_array_ref(simd, &row[w]);
@@ -46,14 +46,14 @@ pub(super) fn load<S: Simd, const W: usize>(simd: S, row: &Row<W>) -> Vectors<S,
 }
 
 #[inline(always)]
-pub(super) fn store<S: Simd, const W: usize>(vectors: Vectors<S, W>, row: &mut Row<W>) {
+pub(crate) fn store<S: Simd, const W: usize>(vectors: Vectors<S, W>, row: &mut Row<W>) {
     for w in 0..W {
         vectors[w].store_array(&mut row[w]);
     }
 }
 
 #[inline(always)]
-pub(super) fn times<S: Simd, const W: usize>(mut one: Vectors<S, W>, other: Vectors<S, W>) -> Vectors<S, W> {
+pub(crate) fn times<S: Simd, const W: usize>(mut one: Vectors<S, W>, other: Vectors<S, W>) -> Vectors<S, W> {
     for w in 0..W {
         one[w] *= other[w];
     }
@@ -62,7 +62,7 @@ pub(super) fn times<S: Simd, const W: usize>(mut one: Vectors<S, W>, other: Vect
 
 /// `one` times `other`, plus `sum`.
 #[inline(always)]
-pub(super) fn times_plus<S: Simd, const W: usize>(
+pub(crate) fn times_plus<S: Simd, const W: usize>(
     one: Vectors<S, W>,
     other: Vectors<S, W>,
     mut sum: Vectors<S, W>,
@@ -74,12 +74,12 @@ pub(super) fn times_plus<S: Simd, const W: usize>(
 }
 
 #[inline(always)]
-pub(super) fn add_product<S: Simd, const W: usize>(simd: S, sum: &mut Row<W>, one: &Row<W>, other: Vectors<S, W>) {
+pub(crate) fn add_product<S: Simd, const W: usize>(simd: S, sum: &mut Row<W>, one: &Row<W>, other: Vectors<S, W>) {
     store(times_plus(load(simd, one), other, load(simd, sum)), sum);
 }
 
 #[inline(always)]
-pub(super) fn sum<S: Simd, const W: usize>(vectors: Vectors<S, W>) -> f64 {
+pub(crate) fn sum<S: Simd, const W: usize>(vectors: Vectors<S, W>) -> f64 {
     let mut total = vectors[0];
     for w in 1..W {
         total += vectors[w];
@@ -88,7 +88,7 @@ pub(super) fn sum<S: Simd, const W: usize>(vectors: Vectors<S, W>) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn all_below<S: Simd, const W: usize>(vectors: Vectors<S, W>, limit: f64) -> bool {
+pub(crate) fn all_below<S: Simd, const W: usize>(vectors: Vectors<S, W>, limit: f64) -> bool {
     let mut largest = vectors[0];
     for w in 1..W {
         largest = largest.max(vectors[w]);
@@ -98,7 +98,7 @@ pub(super) fn all_below<S: Simd, const W: usize>(vectors: Vectors<S, W>, limit: 
 
 /// The first `Q` rows of `matrix`.
 #[inline(always)]
-pub(super) fn load_matrix<S: Simd, const W: usize, const Q: usize>(simd: S, matrix: &[Row<W>]) -> [Vectors<S, W>; Q] {
+pub(crate) fn load_matrix<S: Simd, const W: usize, const Q: usize>(simd: S, matrix: &[Row<W>]) -> [Vectors<S, W>; Q] {
     let mut rows = [splat(simd, 0.0); Q];
     for from in 0..Q {
         rows[from] = load(simd, &matrix[from]);
@@ -108,7 +108,7 @@ pub(super) fn load_matrix<S: Simd, const W: usize, const Q: usize>(simd: S, matr
 
 /// A `row` times a `matrix` that are both in registers. Reading a number back from a wide store would stall.
 #[inline(always)]
-pub(super) fn multiply_small<S: Simd, const W: usize, const Q: usize>(
+pub(crate) fn multiply_small<S: Simd, const W: usize, const Q: usize>(
     simd: S,
     row: Vectors<S, W>,
     matrix: &[Vectors<S, W>; Q],
@@ -122,7 +122,7 @@ pub(super) fn multiply_small<S: Simd, const W: usize, const Q: usize>(
 
 /// Each of `rows` times `matrix`.
 #[inline(always)]
-pub(super) fn multiply<S: Simd, const W: usize, const R: usize>(
+pub(crate) fn multiply<S: Simd, const W: usize, const R: usize>(
     simd: S,
     rows: [&Row<W>; R],
     matrix: &[Row<W>],
@@ -140,7 +140,7 @@ pub(super) fn multiply<S: Simd, const W: usize, const R: usize>(
 /// Adds the outer product of each of `pairs` to `sums`, `TILE` rows at a time.
 #[inline(never)]
 #[simd]
-pub(super) fn add_outer_products<'a, S: Simd, const W: usize, const TILE: usize>(
+pub(crate) fn add_outer_products<'a, S: Simd, const W: usize, const TILE: usize>(
     simd: S,
     sums: &mut [Row<W>],
     pairs: impl Iterator<Item = (&'a Row<W>, &'a Row<W>)> + Clone,
@@ -159,7 +159,7 @@ pub(super) fn add_outer_products<'a, S: Simd, const W: usize, const TILE: usize>
 
 /// Adds as many of `rows` to `sums` as that has.
 #[inline(always)]
-pub(super) fn add_rows<S: Simd, const W: usize, const N: usize>(
+pub(crate) fn add_rows<S: Simd, const W: usize, const N: usize>(
     simd: S,
     sums: &mut [Row<W>],
     rows: [Vectors<S, W>; N],

@@ -1,9 +1,10 @@
 //! The kernels against sums over every path.
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 
-use super::*;
-use crate::stats::{Random, seeded};
+use crate::*;
+
+type Random = rand::rngs::Xoshiro256PlusPlus;
 
 const ROWS: usize = 5;
 
@@ -52,10 +53,24 @@ fn assert_close(found: &Matrix, wanted: &Matrix) {
 
 #[test]
 fn every_width_agrees_with_enumeration() {
-    let random = &mut seeded(1, 0);
-    for (states, longest) in
-        [(1, 5), (2, 7), (5, 5), (8, 4), (11, 4), (20, 3), (30, 3), (41, 2), (64, 2), (70, 2), (130, 2)]
-    {
+    let random = &mut Random::seed_from_u64(1);
+    for (states, longest) in [
+        (1, 5),
+        (2, 7),
+        (3, 6),
+        (4, 5),
+        (5, 5),
+        (6, 4),
+        (7, 4),
+        (8, 4),
+        (11, 4),
+        (20, 3),
+        (30, 3),
+        (41, 2),
+        (64, 2),
+        (70, 2),
+        (130, 2),
+    ] {
         // The small scale makes α tiny every second step.
         for (matrices, scale) in [(1, 1.0), (1, 1e-32), (3, 1e-32)] {
             let lattice = random_lattice(random, states, matrices, scale);
@@ -107,9 +122,9 @@ fn every_width_agrees_with_enumeration() {
 /// Long enough to fill many batches, and to be scaled many times.
 #[test]
 fn long_sequences_count_each_step_once_alone_or_together() {
-    let random = &mut seeded(2, 0);
-    for matrices in [1, 3] {
-        let lattice = random_lattice(random, 6, matrices, 0.1);
+    let random = &mut Random::seed_from_u64(2);
+    for (states, matrices) in [(6, 1), (6, 3), (12, 1)] {
+        let lattice = random_lattice(random, states, matrices, 0.1);
         let rows: Vec<u32> = (0..20_000).map(|_| random.random_range(0..ROWS as u32)).collect();
         let sequences: Vec<Sequence> =
             [20_000, 9_000, 8_999, 300, 1].map(|length| Sequence { rows: &rows[..length], first: 0, last: 1 }).into();
@@ -117,7 +132,7 @@ fn long_sequences_count_each_step_once_alone_or_together() {
         let mut apart = lattice.expectations(&[], None);
         sequences.iter().for_each(|&sequence| apart.add(&lattice.expectations(&[sequence], None)));
         assert_close(&together.transitions, &apart.transitions);
-        let steps: f64 = (0..matrices * 6).flat_map(|row| together.transitions.row(row)).sum();
+        let steps: f64 = (0..matrices * states).flat_map(|row| together.transitions.row(row)).sum();
         assert!((steps - 38_295.0).abs() < 1e-6, "{steps}");
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! States lie in the lanes of SIMD vectors. One step is too short to fill a core, so several sequences of similar
 //! length advance together. The instruction set is chosen at run time.
+//!
+//! The kernels are compiled for each size and instruction set, which is slow, so they have a crate of their own.
 #![expect(clippy::needless_range_loop, reason = "indexing by constants keeps arrays in registers")]
 
 mod expectation;
@@ -13,6 +15,6 @@ mod tests;
 mod vectors;
 mod viterbi;
 
-pub(crate) use expectation::Expectations;
-pub(crate) use lattice::{FLOOR, Lattice, MAX_STATES, Sequence};
-pub(crate) use matrix::Matrix;
+pub use expectation::Expectations;
+pub use lattice::{FLOOR, Lattice, MAX_STATES, Sequence};
+pub use matrix::Matrix;

@@ -8,14 +8,14 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 
-use super::matrix::Row;
-use super::vectors::{all_below, for_size, load, load_matrix, multiply, multiply_small, splat, store, sum, times};
-use super::{Lattice, Matrix, Sequence};
+use crate::matrix::Row;
+use crate::vectors::{all_below, for_size, load, load_matrix, multiply, multiply_small, splat, store, sum, times};
+use crate::{Lattice, Matrix, Sequence};
 
 const TINY: f64 = 1e-60;
 
 /// One sequence on its way through the forward pass.
-pub(super) struct Trail<'a, const W: usize> {
+pub(crate) struct Trail<'a, const W: usize> {
     pub sequence: Sequence<'a>,
     /// α at each position, or if there are just two rows, at the latest two.
     pub alphas: &'a mut [Row<W>],
@@ -38,7 +38,7 @@ impl<const W: usize> Trail<'_, W> {
 
 /// Fills the α of `trails`, which are in order of falling length: together as far as all go, then one by one.
 #[simd]
-pub(super) fn forward<S: Simd, const W: usize, const R: usize, const Q: usize>(
+pub(crate) fn forward<S: Simd, const W: usize, const R: usize, const Q: usize>(
     simd: S,
     lattice: &Lattice,
     trails: &mut [Trail<W>],

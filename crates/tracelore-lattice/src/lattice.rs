@@ -2,29 +2,29 @@
 
 use std::cmp::Reverse;
 
-use super::matrix::{LANES, Matrix};
+use crate::matrix::{LANES, Matrix};
 
-pub(crate) const MAX_STATES: usize = 256;
+pub const MAX_STATES: usize = 256;
 
 /// No weight is lower. That changes no result that can be seen, and keeps slow denormal numbers out of the kernels.
-pub(crate) const FLOOR: f64 = 1e-50;
+pub const FLOOR: f64 = 1e-50;
 
 /// At each position the state is weighed by a row of `emissions`, and then moves on by a transition matrix.
 #[derive(Clone, Debug)]
-pub(crate) struct Lattice {
+pub struct Lattice {
     /// Rows × states.
-    pub(super) emissions: Matrix,
+    pub(crate) emissions: Matrix,
     /// States × states, several one below the other if the matrix depends on the row.
-    pub(super) transitions: Matrix,
+    pub(crate) transitions: Matrix,
     /// The same, each transposed.
-    pub(super) reversed: Matrix,
+    pub(crate) reversed: Matrix,
     /// For each row, the matrix that follows it. Empty if there is just one.
-    pub(super) matrix_after: Vec<u32>,
+    pub(crate) matrix_after: Vec<u32>,
 }
 
 /// Observations, as rows of a lattice's emissions.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sequence<'a> {
+pub struct Sequence<'a> {
     /// One for each position. There must be one at least.
     pub rows: &'a [u32],
     /// A further row that weighs the first state.
@@ -51,8 +51,14 @@ impl Lattice {
     }
 
     /// The number of states if they and the one transition matrix fit in registers, and otherwise 0.
-    pub(super) fn small_states(&self) -> usize {
+    pub(crate) fn small_states(&self) -> usize {
         if self.matrix_after.is_empty() && (2..=LANES).contains(&self.states()) { self.states() } else { 0 }
+    }
+
+    /// One row of the emissions.
+    #[inline]
+    pub fn emission(&self, row: u32) -> &[f64] {
+        self.emissions.row(row as usize)
     }
 
     /// One row of the transition matrices.
@@ -63,12 +69,12 @@ impl Lattice {
 
     /// The first row in `transitions` of the matrix that follows `row`.
     #[inline(always)]
-    pub(super) fn matrix_start(&self, row: u32) -> usize {
+    pub(crate) fn matrix_start(&self, row: u32) -> usize {
         self.matrix_after.get(row as usize).map_or(0, |&matrix| matrix as usize * self.states())
     }
 
     /// The indices of `sequences`, longest first, in groups that can advance together: `size` at a time, or singly.
-    pub(super) fn groups(&self, sequences: &[Sequence], size: usize) -> (Vec<usize>, usize) {
+    pub(crate) fn groups(&self, sequences: &[Sequence], size: usize) -> (Vec<usize>, usize) {
         let mut order: Vec<usize> = (0..sequences.len()).collect();
         if !sequences.is_sorted_by_key(|sequence| Reverse(sequence.rows.len())) {
             order.sort_by_key(|&index| Reverse(sequences[index].rows.len()));

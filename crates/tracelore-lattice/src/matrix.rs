@@ -1,16 +1,16 @@
 //! Matrices with a column for each state, laid out for vector loads.
 
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 
 /// One row as `W` vectors.
-pub(super) type Row<const W: usize> = [[f64; LANES]; W];
+pub(crate) type Row<const W: usize> = [[f64; LANES]; W];
 
 /// The widths, in vectors, that kernels are compiled for.
 const WIDTHS: [usize; 8] = [1, 2, 3, 4, 6, 8, 16, 32];
 
 /// Each row starts on a cache line, and is padded with zeros to a width that a kernel has.
 #[derive(Debug, Default)]
-pub(crate) struct Matrix {
+pub struct Matrix {
     values: Vec<f64>,
     /// Where the first row starts in `values`.
     offset: usize,
@@ -58,17 +58,17 @@ impl Matrix {
         self.values[self.offset..].iter_mut().zip(&other.values[other.offset..]).for_each(|(sum, value)| *sum += value);
     }
 
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.stride / LANES
     }
 
     #[inline(always)]
-    pub(super) fn padded<const W: usize>(&self) -> &[Row<W>] {
+    pub(crate) fn padded<const W: usize>(&self) -> &[Row<W>] {
         self.values[self.offset..][..self.rows * self.stride].as_chunks().0.as_chunks().0
     }
 
     #[inline(always)]
-    pub(super) fn padded_mut<const W: usize>(&mut self) -> &mut [Row<W>] {
+    pub(crate) fn padded_mut<const W: usize>(&mut self) -> &mut [Row<W>] {
         self.values[self.offset..][..self.rows * self.stride].as_chunks_mut().0.as_chunks_mut().0
     }
 }

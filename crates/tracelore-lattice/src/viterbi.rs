@@ -6,9 +6,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
 use fearless_simd_macros::simd;
 
-use super::matrix::{LANES, Row};
-use super::vectors::{for_size, load, splat, store};
-use super::{Lattice, Matrix, Sequence};
+use crate::matrix::{LANES, Row};
+use crate::vectors::{for_size, load, splat, store};
+use crate::{Lattice, Matrix, Sequence};
 
 /// For each state, the best state before it at eight positions, a byte for each.
 type Pointers<const W: usize> = [[u64; LANES]; W];
