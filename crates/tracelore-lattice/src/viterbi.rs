@@ -10,8 +10,24 @@ use crate::matrix::{LANES, Row};
 use crate::vectors::{for_size, load, splat, store};
 use crate::{Lattice, Matrix, Sequence};
 
-/// For each state, the best state before it at eight positions, a byte for each.
+/// For each state, the best state before it at each of several positions, packed.
 type Pointers<const W: usize> = [[u64; LANES]; W];
+
+/// The word that holds the pointers of position `at`, and their shift in it. Fresh memory costs as much as the
+/// arithmetic, so a pointer gets only the bits that it needs.
+#[inline(always)]
+const fn pointer_place<const W: usize, const Q: usize>(at: usize) -> (usize, usize) {
+    let bits = pointer_bits::<W, Q>();
+    (at / (64 / bits), at % (64 / bits) * bits)
+}
+
+const fn pointer_bits<const W: usize, const Q: usize>() -> usize {
+    match (Q, W) {
+        (1..=4, _) => 2,
+        (_, ..=2) => 4,
+        _ => 8,
+    }
+}
 
 struct Logarithms<'a, const W: usize> {
     lattice: &'a Lattice,
@@ -20,7 +36,7 @@ struct Logarithms<'a, const W: usize> {
 }
 
 impl Lattice {
-    /// The states on the heaviest path through each sequence. Ties go to the lower state.
+    /// The states on the heaviest path through each sequence. Ties are broken as hmmlearn breaks them.
     pub fn best_paths(&self, sequences: &[Sequence]) -> Vec<Vec<u8>> {
         let ln = |matrix: &Matrix| {
             Matrix::from_fn(matrix.rows(), matrix.columns(), |row, column| matrix.row(row)[column].ln())
@@ -46,7 +62,7 @@ impl<const W: usize> Logarithms<'_, W> {
                 let [start, emitted] = [first, rows[0]].map(|row| &self.emissions[row as usize]);
                 *score = from_fn(|w| from_fn(|lane| start[w][lane] + emitted[w][lane]));
                 pointers.clear();
-                pointers.resize(rows.len().div_ceil(8), [[0; LANES]; W]);
+                pointers.resize(pointer_place::<W, Q>(rows.len()).0 + 1, [[0; LANES]; W]);
             }
             let mut done = 1;
             if R > 1 && group.len() == R {
@@ -69,7 +85,9 @@ impl<const W: usize> Logarithms<'_, W> {
                 paths[index] = vec![0; rows.len()];
                 for (at, step) in paths[index].iter_mut().enumerate().rev() {
                     *step = state;
-                    state = pointers[at / 8].as_flattened()[usize::from(state) % (W * LANES)].to_le_bytes()[at % 8];
+                    let (word, shift) = pointer_place::<W, Q>(at);
+                    state = (pointers[word].as_flattened()[usize::from(state)] >> shift
+                        & ((1 << pointer_bits::<W, Q>()) - 1)) as u8;
                 }
             }
         }
@@ -94,6 +112,7 @@ impl<const W: usize> Logarithms<'_, W> {
         for at in positions {
             let matrix = &self.transitions
                 [if R == 1 && Q == 0 { self.lattice.matrix_start(rows[0][at - 1]) } else { 0 }..][..states];
+            let (word, shift) = pointer_place::<W, Q>(at);
             let (mut best, mut best_from) = ([load(simd, &matrix[0]); R], [[u64x8::splat(simd, 0); W]; R]);
             for r in 0..R {
                 for w in 0..W {
@@ -101,13 +120,13 @@ impl<const W: usize> Logarithms<'_, W> {
                 }
             }
             for from in 1..states {
-                let (weights, name) = (load(simd, &matrix[from]), u64x8::splat(simd, (from as u64) << (at % 8 * 8)));
+                let (weights, name) = (load(simd, &matrix[from]), u64x8::splat(simd, (from as u64) << shift));
                 for r in 0..R {
                     let score =
                         f64x8::splat(simd, if Q == 0 { scores[r].as_flattened()[from] } else { latest[r][0][from] });
                     for w in 0..W {
                         let through = score + weights[w];
-                        best_from[r][w] = through.simd_gt(best[r][w]).select(name, best_from[r][w]);
+                        best_from[r][w] = through.simd_ge(best[r][w]).select(name, best_from[r][w]);
                         best[r][w] = best[r][w].max(through);
                     }
                 }
@@ -116,7 +135,7 @@ impl<const W: usize> Logarithms<'_, W> {
                 let emitted = load(simd, &self.emissions[rows[r][at] as usize]);
                 for w in 0..W {
                     latest[r][w] = best[r][w] + emitted[w];
-                    let packed = &mut pointers[r][at / 8][w];
+                    let packed = &mut pointers[r][word][w];
                     (u64x8::load_array_ref(simd, packed) | best_from[r][w]).store_array(packed);
                 }
                 if Q == 0 {

@@ -1,6 +1,6 @@
 //! Tracelore learns how a system behaves from its event log, then shows what happened and what was unusual.
 //!
-//! [`formats::read`] turns files into a [`Log`]. [`Model::learn`] fits a timed automaton or a Markov chain to it,
+//! [`formats::read`] turns files into a [`Log`]. [`Model::learn`] fits a timed automaton, a Markov chain or an HMM,
 //! [`detect`] ranks its cases, and [`debrief`] does all of that for the page that [`report`] writes.
 //!
 //! ```

@@ -117,8 +117,8 @@ fn fired_transitions(tallied: &Tallied, unit: Option<Unit>) -> Vec<Transition> {
         match (fired.last_mut(), unit) {
             (Some(last), _) if last.to == transition.to => last.count += transition.count,
             (Some(_), Some(unit)) if greatest != NO_DELAY => {
-                // The middle half of the gap leaves room for delays not yet seen on either side.
-                let margin = (least - greatest) / 4;
+                // Keeping near the middle of the gap leaves room for delays not yet seen on either side.
+                let margin = (0.4 * (least - greatest - 1) as f64) as i64;
                 fired.push(Transition {
                     min_delay: unit.roundest(greatest + margin, least - 1 - margin) + 1,
                     ..*transition

@@ -1,6 +1,6 @@
 //! An HMM as a lattice, and the lattice's expected counts as an HMM's.
 
-use super::parameters::Parameters;
+use super::parameters::{Parameters, Rows};
 use crate::models::cases::{Encoded, NO_BIN, Span};
 use crate::models::encoding::{Shape, Symbol};
 use tracelore_lattice::{Expectations, Lattice, Matrix, Sequence};
@@ -18,6 +18,11 @@ pub(super) struct Layout {
 impl Layout {
     pub fn of(parameters: &Parameters, shape: Shape) -> Self {
         Self { shape, emits_on_transitions: parameters.blocks() > 1 }
+    }
+
+    /// The number of transition probabilities in a model with so many `states`.
+    pub fn transition_count(self, states: usize) -> usize {
+        states.pow(2) * if self.emits_on_transitions { self.shape.symbols + 1 } else { 1 }
     }
 
     fn start_row(self) -> usize {
@@ -54,17 +59,27 @@ impl Layout {
 
     pub fn lattice(self, parameters: &Parameters) -> Lattice {
         let (states, width, start_row) = (parameters.states(), self.shape.bins + 1, self.start_row());
-        let rows = self.ending_row(parameters.blocks());
-        let emissions = Matrix::from_fn(rows, states, |row, state| match row.checked_sub(start_row) {
-            None => {
-                parameters.events.row(state)[row / width]
-                    * parameters.delays.row(state).get(row % width).unwrap_or(&1.0)
-            }
-            Some(0) => parameters.start.values[state],
-            Some(1) => 1.0 / states as f64,
-            Some(2) => 1.0,
-            Some(ending) => parameters.endings.row((ending - 3) * states + state).get(1).copied().unwrap_or(1.0),
-        });
+        let mut emissions = Matrix::zeros(self.ending_row(parameters.blocks()), states);
+        // With a thousand event types these rows cost as much as a pass over the cases, so they are made a row at a time.
+        let delays =
+            Rows::from_fn(width, states, |bin, state| parameters.delays.row(state).get(bin).copied().unwrap_or(1.0));
+        let events =
+            Rows::from_fn(self.shape.symbols + 1, states, |symbol, state| parameters.events.row(state)[symbol]);
+        for (row, (events, delays)) in
+            events.iter().flat_map(|events| delays.iter().map(move |delays| (events, delays))).enumerate()
+        {
+            emissions
+                .row_mut(row)
+                .iter_mut()
+                .zip(events.iter().zip(delays))
+                .for_each(|(both, (event, delay))| *both = event * delay);
+        }
+        emissions.row_mut(start_row).copy_from_slice(&parameters.start.values);
+        emissions.row_mut(start_row + 1).fill(1.0 / states as f64);
+        emissions.row_mut(start_row + 2).fill(1.0);
+        for (row, endings) in parameters.endings.iter().enumerate() {
+            emissions.row_mut(self.ending_row(row / states))[row % states] = endings.get(1).copied().unwrap_or(1.0);
+        }
         let transitions = Matrix::from_fn(parameters.blocks() * states, states, |row, to| {
             parameters.endings.row(row)[0] * parameters.transitions.row(row)[to]
         });
@@ -78,12 +93,18 @@ impl Layout {
     pub fn counts(self, expected: &Expectations) -> Parameters {
         let (states, width) = (expected.emissions.columns(), self.shape.bins + 1);
         let mut counts = Parameters::blank(self.shape, states, self.emits_on_transitions);
-        for row in 0..self.start_row() {
-            for (state, count) in expected.emissions.row(row).iter().enumerate() {
-                counts.events.row_mut(state)[row / width] += count;
-                counts.delays.row_mut(state).get_mut(row % width).into_iter().for_each(|sum| *sum += count);
+        let (mut events, mut delays) = (vec![0.0; states], Rows::from_fn(width, states, |_, _| 0.0));
+        for symbol in 0..=self.shape.symbols {
+            for (bin, delays) in delays.iter_mut().enumerate() {
+                for ((event, delay), count) in
+                    events.iter_mut().zip(delays).zip(expected.emissions.row(symbol * width + bin))
+                {
+                    (*event, *delay) = (*event + count, *delay + count);
+                }
             }
+            counts.events.iter_mut().zip(&mut events).for_each(|(row, event)| row[symbol] = std::mem::take(event));
         }
+        counts.delays = Rows::from_fn(states, self.shape.bins, |state, bin| delays.row(bin)[state]);
         counts.start.values.copy_from_slice(expected.emissions.row(self.start_row()));
         for (row, (transitions, endings)) in counts.transitions.iter_mut().zip(counts.endings.iter_mut()).enumerate() {
             transitions.copy_from_slice(expected.transitions.row(row));

@@ -17,7 +17,7 @@ use crate::words::count;
 use tracelore_lattice::{FLOOR, Lattice, Sequence};
 
 /// Cases are scored and decoded in runs of about this many events.
-const RUN_EVENTS: usize = 1 << 16;
+const RUN_EVENTS: usize = 1 << 14;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SavedHmm {
@@ -162,7 +162,12 @@ impl Process for Hmm {
 
     fn states(&self, cases: &Cases) -> Vec<u32> {
         self.in_runs(cases, |_, sequences| {
-            self.lattice.best_paths(sequences).concat().into_iter().map(u32::from).collect()
+            let mut states = Vec::with_capacity(sequences.iter().map(|sequence| sequence.rows.len()).sum());
+            self.lattice
+                .best_paths(sequences)
+                .into_iter()
+                .for_each(|path| states.extend(path.into_iter().map(u32::from)));
+            states
         })
     }
 

@@ -18,11 +18,6 @@ pub struct StateRange {
 impl StateRange {
     /// The thesis's range.
     pub(crate) const USUAL: Self = Self { least: 2, most: 11 };
-
-    /// Just one number.
-    pub const fn only(states: usize) -> Self {
-        Self { least: states, most: states }
-    }
 }
 
 impl FromStr for StateRange {

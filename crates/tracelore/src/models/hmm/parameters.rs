@@ -16,16 +16,14 @@ pub(crate) struct Rows {
 
 impl Rows {
     pub fn from_fn(rows: usize, width: usize, mut value: impl FnMut(usize, usize) -> f64) -> Self {
-        Self { width, values: (0..rows * width).map(|at| value(at / width, at % width)).collect() }
+        let mut values = Vec::with_capacity(rows * width);
+        (0..rows).for_each(|row| values.extend((0..width).map(|column| value(row, column))));
+        Self { width, values }
     }
 
     #[inline]
     pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.width..][..self.width]
-    }
-
-    pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
-        &mut self.values[row * self.width..][..self.width]
     }
 
     pub fn iter(&self) -> std::slice::Chunks<'_, f64> {

@@ -1,5 +1,8 @@
 use rand::RngExt;
 
+use super::baum_welch::Fit;
+use super::corpus::{CaseRows, Corpus};
+use super::parameters::Parameters;
 use super::*;
 use crate::Silent;
 use crate::formats::{ReadOptions, read_from};
