@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tracelore::debrief::{DebriefOptions, debrief};
 use tracelore::formats::{self, ReadOptions};
-use tracelore::models::{AnyModel, DecodeOptions, Run, SampleOptions};
+use tracelore::models::{AnyModel, DecodeOptions, Endings, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
 use tracelore::{Error, Log, Model, Progress, Result, Table, check_output, detect, write_file};
 
@@ -29,9 +29,10 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             write_log(&formats::read(&input.logs, &input.with_attributes(), terminal)?, &output, terminal)
         }
         Command::Learn(kind) => crate::learn::run(kind, terminal),
-        Command::Score { events: false, applied } => apply(&applied, terminal, |run| run.case_table()),
-        Command::Score { events: true, applied } => apply(&applied, terminal, |run| run.event_table()),
-        Command::Predict { top, applied } => apply(&applied, terminal, |run| run.prediction_table(top)),
+        Command::Score { events, endings, applied } => {
+            apply(&applied, endings, terminal, |run| if events { run.event_table() } else { run.case_table() })
+        }
+        Command::Predict { top, applied } => apply(&applied, None, terminal, |run| run.prediction_table(top)),
         Command::Decode { last, confidence, applied } => {
             applied.check_output()?;
             let model = AnyModel::load(&applied.model)?;
@@ -108,10 +109,17 @@ fn write_log(log: &Log, output: &LogOutput, terminal: &Terminal) -> Result<()> {
     formats::write(log, &output.file.path, output.to, terminal)
 }
 
-fn apply(applied: &Applied, terminal: &Terminal, table: impl for<'a> FnOnce(&'a Run<'a>) -> Table<'a>) -> Result<()> {
+fn apply(
+    applied: &Applied,
+    endings: Option<Endings>,
+    terminal: &Terminal,
+    table: impl for<'a> FnOnce(&'a Run<'a>) -> Table<'a>,
+) -> Result<()> {
     let Applied { model, output, input } = applied;
     applied.check_output()?;
     let model = Model::load(model)?;
     let log = formats::read(&input.logs, &model.read_options(input.options()), terminal)?;
-    terminal.show(table(&model.run(&log, terminal)), &output.path)
+    let run =
+        endings.map_or_else(|| model.run(&log, terminal), |endings| model.run_with_endings(&log, endings, terminal));
+    terminal.show(table(&run), &output.path)
 }

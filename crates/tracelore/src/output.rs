@@ -32,7 +32,10 @@ pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<P
         fs::metadata(folder).map_err(Error::io(folder.display()))?;
     }
     let target = fs::canonicalize(output).ok().filter(|target| target.is_file());
-    if target.is_some() && inputs.into_iter().any(|input| fs::canonicalize(input).ok() == target) {
+    // Standard input may be redirected from the very same file.
+    let source =
+        |input: &Path| fs::canonicalize(if input == Path::new("-") { Path::new("/dev/stdin") } else { input }).ok();
+    if target.is_some() && inputs.into_iter().any(|input| source(input.as_ref()) == target) {
         return Err(Error::Usage(format!(
             "{} is also an input, and would be lost; name another output",
             output.display()

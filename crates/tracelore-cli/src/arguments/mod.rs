@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand};
 use tracelore::DEFAULT_SEED;
 use tracelore::detect::{DetectMethod, DetectOptions};
 use tracelore::log::Format;
-use tracelore::models::SampleOptions;
+use tracelore::models::{Endings, SampleOptions};
 use tracelore::report::ExportFormat;
 
 pub use generate::Generate;
@@ -71,6 +71,9 @@ pub enum Command {
         /// Give a row for each event
         #[arg(long)]
         events: bool,
+        /// Whose endings to score; all takes every case as whole [default: as the model was learned]
+        #[arg(long, value_parser = one_of::<Endings>(Endings::NAMES))]
+        endings: Option<Endings>,
         #[command(flatten)]
         applied: Applied,
     },

@@ -6,7 +6,7 @@ use super::{Detection, Verdict};
 use crate::log::Log;
 use crate::models::{Endings, LearnOptions, Learner, MarkovOptions, Model, Run};
 use crate::stats::BoxPlot;
-use crate::words::percent;
+use crate::words::{count, percent};
 use crate::{Error, Progress, Result};
 
 /// An event is marked only if it is less likely than this, and than the threshold.
@@ -28,6 +28,10 @@ pub(super) fn detect(
         Model::learn(baseline.unwrap_or(log), &Learner::Markov(MarkovOptions { order: Some(1) }), &options, progress)?;
     let run = chain.run(log, progress);
     let means = mean_log_probabilities(&run, log);
+    let empty = means.iter().filter(|mean| mean.is_none()).count();
+    if empty > 0 {
+        progress.remark(&format!("With no events to judge by, {} got the score 0.", count(empty, "case")));
+    }
     let normal = baseline
         .map_or_else(|| means.clone(), |baseline| mean_log_probabilities(&chain.run(baseline, progress), baseline));
     let box_plot =

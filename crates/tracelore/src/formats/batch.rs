@@ -12,8 +12,6 @@ use crate::words::quoted;
 pub(super) struct Plan {
     pub columns: Columns,
     pub label: Option<String>,
-    /// A field to leave out even if attributes are kept.
-    pub ignored: Option<&'static str>,
     pub keep_attributes: bool,
     /// Whether the format's own cases are used, in place of the values of a column.
     pub whole_cases: bool,
@@ -114,11 +112,11 @@ impl RecordSink for Batch<'_> {
     fn key(&mut self, name: &str) -> Key {
         let key = self.keys.intern(name);
         if key as usize == self.roles.len() {
-            let Plan { columns, label, ignored, .. } = self.plan;
+            let Plan { columns, label, .. } = self.plan;
             let [case, time, delay, label] =
                 [&columns.case, &columns.time, &columns.delay, label].map(|column| column.as_deref() == Some(name));
             let event_part = columns.event.iter().position(|part| part == name).map(|part| part as u8);
-            let used = case || time || delay || label || event_part.is_some() || *ignored == Some(name);
+            let used = case || time || delay || label || event_part.is_some();
             let attribute = self.plan.keep_attributes && !used;
             self.roles.push(Roles { case: case && !self.plan.whole_cases, event_part, time, delay, label, attribute });
         }

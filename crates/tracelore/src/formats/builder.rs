@@ -6,6 +6,7 @@ use super::batch::Batch;
 use super::text::Fault;
 use super::time_column::TimeColumn;
 use crate::log::names::{Names, Strings};
+use crate::log::times::Times;
 use crate::log::{Clock, Log, Source};
 use crate::words::{count, quoted};
 use crate::{Error, Result};
@@ -22,6 +23,8 @@ pub(super) struct Builder {
     renamed_cases: usize,
     /// The number of lines in the files that are done.
     pub lines_before: u32,
+    /// A column of dates that was passed over for the time.
+    pub unused_date: Option<String>,
 }
 
 impl Builder {
@@ -105,13 +108,19 @@ impl Builder {
             ));
         }
         let mut log = self.log;
-        log.times = self.times.finish(&mut log.notes).map_err(|record| {
+        let times = self.times.finish(&mut log.notes).and_then(|times| match (times, self.unused_date) {
+            (Some(Times { clock: Clock::Number, .. }), Some(date)) => Err((0, format!(
+                "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",
+                quoted(&date)
+            ))),
+            (times, _) => Ok(times),
+        });
+        log.times = times.map_err(|(record, problem)| {
             let origin = log.origin(record);
             Error::Input {
                 file: origin.map_or_else(String::new, |(source, _)| source.name.clone()),
                 line: origin.map(|(_, line)| line.into()),
-                problem: "this event has no time, though others do; fill it in, or pass --no-time to go by file order"
-                    .to_owned(),
+                problem,
             }
         })?;
         if !self.labels.is_empty() {

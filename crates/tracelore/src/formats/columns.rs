@@ -1,7 +1,6 @@
 //! Which fields hold the case, the event and the time.
 
 use super::ReadOptions;
-use super::xes::TRACE_LABEL;
 use crate::log::Columns;
 use crate::log::record::Problem;
 use crate::words::quoted;
@@ -10,6 +9,8 @@ use crate::words::quoted;
 pub(super) const OWN_FIELDS: [&str; 4] = ["case", "event", "time", "line"];
 pub(super) const DELAY: &str = "delay";
 pub(super) const LABEL: &str = "label";
+/// What Tracelore calls the labels that it writes. A plain `label` in a log must not make its cases negative.
+pub(super) const OWN_LABEL: &str = "tracelore:label";
 pub(super) const LIFECYCLE: &str = "lifecycle:transition";
 
 /// Usual names, in their [`plain`] form and in ranks. The best rank present decides, and a tie in it is an error.
@@ -38,7 +39,7 @@ const TIME_NAMES: Ranks = &[
     "starttimestamp starttime createdat occurredat loggedat date eventdate when t",
     "times timesec timeseconds seconds timems timestampms epoch unixtime tick ticks",
 ];
-const LABEL_NAMES: Ranks = &["casetracelorelabel", "label caselabel", "accept accepted positive class"];
+const LABEL_NAMES: Ranks = &["tracelorelabel casetracelorelabel", "label caselabel", "accept accepted positive class"];
 const DELAY_NAMES: Ranks = &["delay delta dt timedelta deltatime interarrival"];
 
 /// `name` without case, spaces or punctuation.
@@ -65,8 +66,13 @@ impl Header<'_> {
         given.any(|name| self.find(name).is_some()) || !self.best(EVENT_NAMES).is_empty()
     }
 
-    /// Whether Tracelore wrote the file, so that its `line` field is of no more use.
-    pub fn is_own(&self) -> bool {
+    /// A column of dates beside the one chosen for the time.
+    pub fn unused_date(&self, columns: &Columns) -> Option<String> {
+        self.find("date").filter(|date| !self.is_own() && Some(date) != columns.time.as_ref())
+    }
+
+    /// Whether the fields start as those that Tracelore writes.
+    fn is_own(&self) -> bool {
         self.0.iter().take(OWN_FIELDS.len()).eq(OWN_FIELDS)
     }
 
@@ -106,12 +112,11 @@ impl Header<'_> {
     pub fn label(&self, options: &ReadOptions) -> Result<Option<String>, Problem> {
         match &options.label {
             Some(name) => self.require(name, "--label").map(Some),
-            None if self.is_own() => Ok(self.0.iter().take(OWN_FIELDS.len() + 2).find(|name| *name == LABEL).cloned()),
             None if self.0.iter().any(|name| usual_name(name) == "symb") => {
                 Ok(self.0.iter().find(|name| name.split(':').next() == Some("type")).cloned())
             }
             None if options.finds_label => self.usual(LABEL_NAMES, LABEL),
-            None => Ok(self.find(TRACE_LABEL)),
+            None => Ok(self.0.iter().find(|name| name.ends_with(OWN_LABEL)).cloned()),
         }
     }
 

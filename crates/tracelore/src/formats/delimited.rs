@@ -85,7 +85,14 @@ impl Delimited {
         let stray = self.quoted_fields(bytes).find(|&(open, close)| {
             close.is_none_or(|close| {
                 let ends_field = bytes.get(close + 1).is_none_or(|&next| next == self.separator || next == b'\n');
-                !ends_field && bytes[open..close].contains(&b'\n')
+                let count = |byte: u8| memchr::memchr_iter(byte, &bytes[open..close]).count();
+                // TSV is often written with no quoting, so two stray quotes in one column can enclose whole rows.
+                let holds_rows = || {
+                    self.separator == b'\t'
+                        && self.names.len() > 2
+                        && count(b'\t') == count(b'\n') * (self.names.len() - 1)
+                };
+                (!ends_field || holds_rows()) && bytes[open..close].contains(&b'\n')
             })
         });
         let problem = "a quote opens here and is not closed; close it, or put the value in quotes and double its own";

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::batch::{Batch, Plan};
 use super::builder::Builder;
-use super::columns::{DELAY, Header, LABEL, LIFECYCLE, OWN_FIELDS};
+use super::columns::{DELAY, Header, LABEL, LIFECYCLE};
 use super::delimited::Delimited;
 use super::fasta::Fasta;
 use super::json_lines::JsonLines;
@@ -183,12 +183,15 @@ impl FileReader<'_> {
         {
             self.builder.note(format!("--classifier can name events by {list}."));
         }
+        if columns.time.is_some() && options.columns.time.is_none() {
+            self.builder.unused_date = header.unused_date(&columns);
+        }
         let label = header.label(&options).map_err(Fault::in_file)?;
-        let ignored = header.is_own().then_some(OWN_FIELDS[3]);
+
         self.run(
             parser,
             Reading { format, columns: columns.clone() },
-            Plan { columns, label, ignored, whole_cases, ..Plan::default() },
+            Plan { columns, label, whole_cases, ..Plan::default() },
         )
     }
 

@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::columns::{DELAY, LABEL, OWN_FIELDS};
+use super::columns::{DELAY, OWN_FIELDS, OWN_LABEL};
 use crate::log::{Clock, Log};
 
 pub(super) struct Rows<'a> {
     log: &'a Log,
-    /// `case`, `event`, `time` and `line`, then `delay`, `label` and `file` where they apply, then the attributes.
+    /// `case`, `event`, `time` and `line`, then `delay`, the label and `file` where they apply, then the attributes.
     pub names: Vec<String>,
     /// The index of the first attribute in `names`.
     pub first_attribute: usize,
@@ -17,14 +17,14 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn of(log: &'a Log) -> Self {
         let has_delays = matches!(log.clock(), Some((Clock::Delay, _)));
-        let optional = [(DELAY, has_delays), (LABEL, log.label(0).is_some()), ("file", log.sources().len() > 1)];
+        let optional = [(DELAY, has_delays), (OWN_LABEL, log.label(0).is_some()), ("file", log.sources().len() > 1)];
         let own = OWN_FIELDS.into_iter().chain(optional.into_iter().filter_map(|(name, used)| used.then_some(name)));
         let mut names: Vec<String> = own.map(str::to_owned).collect();
         let first_attribute = names.len();
         for name in log.attribute_names() {
             let mut name = name.to_owned();
-            // These two would be read back with a role that they never had.
-            while names.contains(&name) || [DELAY, LABEL].contains(&&*name) {
+            // A `delay` would be read back with a role that it never had.
+            while names.contains(&name) || name == DELAY {
                 name.push('_');
             }
             names.push(name);

@@ -74,7 +74,8 @@ impl TimeColumn {
             Err(_) => self.push(
                 Spelling::Number,
                 Decimal::parse(text).ok_or_else(|| {
-                    let forms = "write times like 2024-03-31T14:05:00+02:00 or as plain numbers";
+                    let forms =
+                        "write the date and time in one column, like 2024-03-31T14:05:00+02:00 or as plain numbers";
                     format!("{} is not a time; {forms}, or choose another column with --time", quoted(text))
                 })?,
             ),
@@ -137,8 +138,8 @@ impl TimeColumn {
         Ok(())
     }
 
-    /// Settles what the ticks mean. None if no record has a time; the error is the first record that lacks one.
-    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Option<Times>, usize> {
+    /// Settles what the ticks mean. None if no record has a time; the error names the record at fault.
+    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
         let Some(spelling) = self.spelling else { return Ok(None) };
         let mut unit = Unit { decimals: self.decimals, seconds: false };
         if spelling == Spelling::Delay {
@@ -146,10 +147,14 @@ impl TimeColumn {
             return Ok(Some(Times { clock: Clock::Delay, unit, ticks: self.ticks, offsets: Vec::new() }));
         }
         if let Some(record) = self.ticks.iter().position(|&ticks| ticks == MISSING) {
-            return Err(record);
+            return Err((
+                record,
+                "this event has no time, though others do; fill it in, or pass --no-time to go by file order"
+                    .to_owned(),
+            ));
         }
         if spelling == Spelling::Number {
-            unit.seconds = self.read_as_epoch(notes) || self.read_as_compact_dates(notes);
+            unit.seconds = self.read_as_epoch(notes)? || self.read_as_compact_dates(notes);
             unit.decimals = self.decimals;
         } else {
             unit.seconds = true;
@@ -163,14 +168,27 @@ impl TimeColumn {
         Ok(Some(Times { clock, unit, ticks: self.ticks, offsets: self.offsets }))
     }
 
-    fn read_as_epoch(&mut self, notes: &mut Vec<String>) -> bool {
-        let units = [(0, "seconds"), (3, "milliseconds"), (6, "microseconds"), (9, "nanoseconds")];
-        let found = units.into_iter().filter(|(finer, _)| self.decimals + finer <= MAX_DECIMALS).find(|(finer, _)| {
-            let second = i128::from(power_of_ten(self.decimals + finer));
-            let range = second * i128::from(EPOCH_SECONDS.start)..second * i128::from(EPOCH_SECONDS.end);
-            self.ticks.iter().all(|&ticks| range.contains(&ticks.into()))
-        });
-        let Some((finer, name)) = found else { return false };
+    fn read_as_epoch(&mut self, notes: &mut Vec<String>) -> Result<bool, (usize, Problem)> {
+        let units =
+            [(0, "seconds"), (3, "milliseconds"), (6, "microseconds"), (9, "nanoseconds")].map(|(finer, name)| {
+                let second = 10_i128.pow((self.decimals + finer).into());
+                (second * i128::from(EPOCH_SECONDS.start)..second * i128::from(EPOCH_SECONDS.end), finer, name)
+            });
+        let unit_of = |ticks: i64| {
+            units
+                .iter()
+                .find(|(range, finer, _)| self.decimals + finer <= MAX_DECIMALS && range.contains(&ticks.into()))
+        };
+        let Some(&(ref range, finer, name)) = unit_of(self.ticks[0]) else { return Ok(false) };
+        if let Some(record) = self.ticks.iter().position(|&ticks| !range.contains(&ticks.into())) {
+            let other =
+                unit_of(self.ticks[record]).filter(|_| self.ticks.iter().all(|&ticks| unit_of(ticks).is_some()));
+            let Some((.., other)) = other else { return Ok(false) };
+            return Err((
+                record,
+                format!("this time is in {other} since 1970, but earlier ones are in {name}; write all alike"),
+            ));
+        }
         self.decimals += finer;
         // The same instants get the same ticks, however they were written.
         while self.decimals > 0 && self.ticks.iter().all(|ticks| ticks % 10 == 0) {
@@ -179,13 +197,17 @@ impl TimeColumn {
         }
         self.offsets = vec![0; self.ticks.len()];
         notes.push(format!("Times are read as {name} since 1970, going by their size."));
-        true
+        Ok(true)
     }
 
     /// Dates such as 20240331 and 20240331140500 pass for numbers, whose differences would be nonsense.
     fn read_as_compact_dates(&mut self, notes: &mut Vec<String>) -> bool {
         let seconds = |&number: &i64| {
-            let (day, time) = if number < 100_000_000 { (number, 0) } else { (number / 1_000_000, number % 1_000_000) };
+            let (day, time) = match number {
+                ..100_000_000 => (number, 0),
+                100_000_000..1_000_000_000_000 => (number / 10_000, number % 10_000 * 100),
+                _ => (number / 1_000_000, number % 1_000_000),
+            };
             let parts = |number: i64| (number / 10_000, (number / 100 % 100) as i8, (number % 100) as i8);
             let ((year, month, day), (hour, minute, second)) = (parts(day), parts(time));
             let date = Date::new((1900..2100).contains(&year).then_some(year as i16)?, month, day).ok()?;
@@ -194,7 +216,7 @@ impl TimeColumn {
         };
         let dates: Option<Vec<i64>> = self.ticks.iter().map(seconds).collect();
         let Some(dates) = dates.filter(|_| self.decimals == 0) else { return false };
-        let form = if dates.iter().all(|seconds| seconds % DAY == 0) { "YYYYMMDD" } else { "YYYYMMDDhhmmss" };
+        let form = if dates.iter().all(|seconds| seconds % DAY == 0) { "YYYYMMDD" } else { "YYYYMMDDhhmm[ss]" };
         notes.push(format!("Times are read as dates of the form {form}."));
         self.ticks = dates;
         true

@@ -39,6 +39,27 @@ fn remark_on_losses(log: &Log, format: Format, progress: &dyn Progress) {
     if needs_delays && log.cases_and_events().any(|(case, event)| log.delay(case, event).is_none()) {
         progress.remark(&format!("The {format} format needs a delay for every event, so those without one got 0."));
     }
+    match (matches!(format, Format::Abbadingo | Format::TimedAbbadingo), log.label(0)) {
+        (true, None) => {
+            progress.remark("The log has no labels, so every case got the label 1. --label names their column.")
+        }
+        (false, Some(_)) if !format.has_columns() => {
+            progress.remark(&format!("The {format} format has no place for labels."))
+        }
+        _ => {}
+    }
+    let first_case =
+        || log.cases().find(|events| !events.is_empty()).into_iter().flatten().map(|event| log.event_name(event));
+    let could_mislead = match format {
+        Format::Plain => {
+            first_case().count() == 2 && first_case().all(|name| name.starts_with(|c: char| c.is_ascii_digit()))
+        }
+        Format::Abbadingo => log.event_types().any(|name| name.contains(':')),
+        _ => false,
+    };
+    if could_mislead {
+        progress.remark(&format!("This file could pass for another format, so read it with --format {format}."));
+    }
     if !needs_delays && !format.has_columns() && log.clock().is_some() {
         progress.remark(&format!("The {format} format has no place for times."));
     }

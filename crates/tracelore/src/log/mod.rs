@@ -158,7 +158,7 @@ impl Log {
         self.attributes.of(self.records.get(event).map_or(event, |&record| record as usize))
     }
 
-    /// Each case's number in the attribute `name`, from the first of its events that has one. An empty case gets 1.
+    /// Each case's number in the attribute `name`, on which its events must agree. An empty case gets 1.
     pub fn case_numbers(&self, name: &str) -> Result<Vec<f64>> {
         let is_wanted = |other: &str| {
             [other, other.trim_start_matches("case:")].iter().any(|other| other.eq_ignore_ascii_case(name))
@@ -168,16 +168,13 @@ impl Log {
             .position(is_wanted)
             .ok_or_else(|| Error::Unsuitable(format!("the log has no attribute {}", quoted(name))))?;
         let number = |case: usize| {
-            let value =
-                self.case_events(case).flat_map(|event| self.attributes(event)).find(|(index, _)| *index == column);
-            let number =
-                value.and_then(|(_, text)| text.parse().ok()).or(self.case_events(case).is_empty().then_some(1.0));
-            number.ok_or_else(|| {
-                Error::Unsuitable(format!(
-                    "case {} has no number in {}; fill it in",
-                    quoted(self.case_name(case)),
-                    quoted(name)
-                ))
+            let values =
+                self.case_events(case).flat_map(|event| self.attributes(event)).filter(|(index, _)| *index == column);
+            let mut numbers = values.map(|(_, text)| text.parse::<f64>().ok());
+            let first = numbers.next().flatten().filter(|&first| numbers.all(|other| other == Some(first)));
+            first.or(self.case_events(case).is_empty().then_some(1.0)).ok_or_else(|| {
+                let (case, name) = (quoted(self.case_name(case)), quoted(name));
+                Error::Unsuitable(format!("case {case} needs one and the same number in {name}; mend it"))
             })
         };
         (0..self.case_count()).map(number).collect()

@@ -86,6 +86,11 @@ impl Encoding {
             let (unseen, all) = (thousands(unseen), count(log.event_count(), "event"));
             progress.remark(&format!("The model has never seen the type of {unseen} of the {all}."));
         }
+        let cut_off = encoded.spans.iter().filter(|span| span.edges != Edges::default()).count();
+        if self.endings == Endings::Auto && cut_off > 0 {
+            let cases = count(cut_off, "case");
+            progress.remark(&format!("{cases} may reach beyond the log, so a start or an ending is not scored. `score --endings all` takes all as whole."));
+        }
         if self.timing.is_some() && log.clock().is_none() {
             progress.remark("The model has delays but this log has no times, so only the order of events counts.");
         }
@@ -98,7 +103,8 @@ impl Encoding {
         let symbol =
             |name: &str| self.events.binary_search_by(|known| known.as_str().cmp(name)).unwrap_or(self.events.len());
         let symbols: Vec<Symbol> = log.event_types().map(|name| symbol(name) as Symbol).collect();
-        let symbols = log.events.par_iter().with_min_len(CHUNK).map(|&event| symbols[event as usize]).collect();
+        let symbols: Vec<Symbol> =
+            log.events.par_iter().with_min_len(CHUNK).map(|&event| symbols[event as usize]).collect();
         let bins = match self.timing.as_ref().zip(log.clock()) {
             Some((timing, (_, unit))) => (delays.par_iter_mut().with_min_len(CHUNK))
                 .map(|delay| {
@@ -116,7 +122,12 @@ impl Encoding {
         let edges = if self.endings == Endings::Auto { log.edges() } else { Vec::new() };
         let unjudged = Edges { open_start: false, open_end: self.endings == Endings::None };
         let spans = (log.cases().enumerate())
-            .map(|(case, events)| Span::new(events, edges.get(case).copied().unwrap_or(unjudged)))
+            .map(|(case, events)| {
+                let mut edges = edges.get(case).copied().unwrap_or(unjudged);
+                // An event that was never seen is no more expected in the middle of a case, so it is always scored.
+                edges.open_start = edges.open_start && symbols[events.start] != self.shape().unseen();
+                Span::new(events, edges)
+            })
             .collect();
         Encoded { symbols, delays, bins, spans }
     }

@@ -1,8 +1,9 @@
 //! A model run over a log: scores and predictions.
 
 use super::cases::{Cases, Encoded, Span};
-use super::encoding::Symbol;
+use super::encoding::{Encoding, Symbol};
 use super::model::{Model, with_process};
+use super::options::Endings;
 use super::process::{Process, Terms};
 use crate::log::Log;
 use crate::{Cell, Progress, Table};
@@ -29,6 +30,12 @@ impl Model {
     /// Prepares to score, decode or predict the cases of `log`.
     pub fn run<'a>(&'a self, log: &'a Log, progress: &dyn Progress) -> Run<'a> {
         Run { model: self, log, encoded: self.encoding.encode(log, progress) }
+    }
+
+    /// The same, scoring these `endings` in place of those that the model was learned with, if it has any.
+    pub fn run_with_endings<'a>(&'a self, log: &'a Log, endings: Endings, progress: &dyn Progress) -> Run<'a> {
+        let endings = if self.encoding.shape().has_endings { endings } else { Endings::None };
+        Run { model: self, log, encoded: Encoding { endings, ..self.encoding.clone() }.encode(log, progress) }
     }
 }
 

@@ -44,3 +44,12 @@ fn cases_are_whole_where_time_restarts() {
     let summary = read(jobs(0..u32::MAX, true)).summary();
     assert_eq!((summary.open_starts, summary.open_ends), (0, 0));
 }
+
+#[test]
+fn an_open_start_is_scored_if_it_is_unseen_or_taken_as_whole() {
+    let model = learn(&read(jobs(0..u32::MAX, true)), &chain(Some(1)));
+    let [new, late] = ["never", "work"].map(|first| read(format!("case,event,time\nx,{first},0\nx,done,90\n")));
+    assert!(model.run(&new, &Silent).event_terms(0)[0].event < -5.0);
+    assert_eq!(model.run(&late, &Silent).event_terms(0)[0].event, 0.0);
+    assert!(model.run_with_endings(&late, tracelore::models::Endings::All, &Silent).event_terms(0)[0].event < -5.0);
+}

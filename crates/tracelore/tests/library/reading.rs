@@ -173,3 +173,15 @@ fn a_commented_trace_is_no_place_to_cut() {
     let log = read(format!("<log>{}</log>", format!("{trace}<!-- {} -->", trace.repeat(50)).repeat(400)));
     assert_eq!(log.case_count(), 400);
 }
+
+#[test]
+fn columns_called_line_and_label_are_only_attributes() {
+    let log = read("case,event,time,line,label\nx,a,1,Assembly,0\n");
+    assert_eq!(log.attributes(0).map(|(_, value)| value).collect::<Vec<_>>(), ["Assembly", "0"]);
+    assert_eq!(log.label(0), None);
+}
+
+#[test]
+fn compact_times_to_the_minute_are_dates() {
+    assert_eq!(outline(&read("case,event,time\nx,a,202401011259\nx,b,202401011300\n")), ["x: a b+60"]);
+}

@@ -13,8 +13,9 @@ fn through(log: &Log, format: Format) -> Log {
 }
 
 fn details(log: &Log) -> Vec<(Option<String>, Vec<&str>)> {
+    let is_note = |&(index, _): &(usize, &str)| log.attribute_names().nth(index) == Some("note");
     (0..log.event_count())
-        .map(|event| (log.time(event), log.attributes(event).map(|(_, value)| value).collect()))
+        .map(|event| (log.time(event), log.attributes(event).filter(is_note).map(|(_, value)| value).collect()))
         .collect()
 }
 

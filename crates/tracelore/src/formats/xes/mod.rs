@@ -13,5 +13,3 @@ const TIME: &str = "time:timestamp";
 const CASE_PREFIX: &str = "case:";
 /// The field that holds the name of an event's trace.
 pub(super) const TRACE_NAME: &str = "case:concept:name";
-/// The field for a trace's label. A plain `label` in someone else's log must not make its cases negative.
-pub(super) const TRACE_LABEL: &str = "case:tracelore:label";

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::{CASE_PREFIX, NAME, TIME, TRACE_LABEL};
-use crate::formats::columns::DELAY;
+use super::{CASE_PREFIX, NAME, TIME};
+use crate::formats::columns::{DELAY, OWN_LABEL};
 use crate::log::{Clock, Log};
 
 const OPENING: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -23,8 +23,7 @@ pub(in crate::formats) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()
     for (case, events) in log.cases().enumerate() {
         writeln!(out, "\t<trace>")?;
         attribute(out, 2, "string", NAME, log.case_name(case))?;
-        log.label(case)
-            .map_or(Ok(()), |label| attribute(out, 2, "string", &TRACE_LABEL[CASE_PREFIX.len()..], label))?;
+        log.label(case).map_or(Ok(()), |label| attribute(out, 2, "string", OWN_LABEL, label))?;
         let mut shared: Vec<(usize, &str)> = events.clone().take(1).flat_map(|event| log.attributes(event)).collect();
         shared.retain(|field| {
             names[field.0].starts_with(CASE_PREFIX)

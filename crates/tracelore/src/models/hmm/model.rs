@@ -17,7 +17,7 @@ use crate::words::count;
 use tracelore_lattice::{FLOOR, Lattice, Sequence};
 
 /// Cases are scored and decoded in runs of about this many events.
-const RUN_EVENTS: usize = 1 << 14;
+const RUN_EVENTS: usize = 1 << 16;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SavedHmm {

@@ -84,7 +84,7 @@ impl HmmOptions {
         } else if !(2..=100).contains(&self.folds) || !(1..=1000).contains(&self.restarts) {
             "there must be 2 to 100 folds, and 1 to 1,000 restarts".to_owned()
         } else if !is_amount(&self.tolerance) || !is_amount(&self.pseudo_count) {
-            "the tolerance and the pseudo-count must be numbers that are not negative".to_owned()
+            "the tolerance and the pseudo-count must lie between 0 and 1e12".to_owned()
         } else if !(0.0..1.0).contains(&self.inertia) {
             "the inertia must be at least 0 and below 1".to_owned()
         } else if self
@@ -92,7 +92,7 @@ impl HmmOptions {
             .as_ref()
             .is_some_and(|weights| !weights.iter().all(is_amount) || weights.iter().all(|&weight| weight == 0.0))
         {
-            "weights must be numbers that are not negative, and not all zero".to_owned()
+            "weights must lie between 0 and 1e12, and not all be zero".to_owned()
         } else if self.start.is_some() && self.states.is_some() {
             "a model to start from fixes the number of states; drop one of the two".to_owned()
         } else {

@@ -1,5 +1,7 @@
 //! From a labelled log to an [`Acceptor`].
 
+use std::collections::BTreeSet;
+
 use super::exceptions::with_exceptions;
 use super::suffixes::Suffixes;
 use super::{Acceptor, rti};
@@ -131,8 +133,11 @@ fn labelled_cases(log: &Log, options: &AcceptorOptions, progress: &dyn Progress)
     }
     for (side, name) in [(true, "accept"), (false, "reject")] {
         if labelled.iter().all(|&(_, accepted)| accepted != side) {
+            let found: BTreeSet<&str> = log.labels.iter().collect();
+            let found: Vec<String> = found.into_iter().take(10).map(quoted).collect();
             return Err(Error::Unsuitable(format!(
-                "no case is labelled as one to {name}; name the label to accept with --positive"
+                "no case is labelled as one to {name}; name the label to accept with --positive, from {}",
+                found.join(", ")
             )));
         }
     }
