@@ -66,6 +66,10 @@ impl Header<'_> {
         given.any(|name| self.find(name).is_some()) || !self.best(EVENT_NAMES).is_empty()
     }
 
+    pub fn names_cases_or_times(&self) -> bool {
+        [CASE_NAMES, TIME_NAMES, DELAY_NAMES].into_iter().any(|ranks| !self.best(ranks).is_empty())
+    }
+
     /// A column of dates beside the one chosen for the time.
     pub fn unused_date(&self, columns: &Columns) -> Option<String> {
         self.find("date").filter(|date| !self.is_own() && Some(date) != columns.time.as_ref())

@@ -53,7 +53,9 @@ impl Delimited {
         // Plain strings may be separated by tabs, or have one word on a line, and that word may be a usual name.
         let is_table = match first.names.len() {
             1 => is_header(&first) && rows_agree && lines.iter().all(|(_, line)| !line.trim().contains(' ')),
-            _ if first.separator == b'\t' => is_header(&first) && rows_agree,
+            _ if first.separator == b'\t' => {
+                is_header(&first) && (rows_agree || Header(&first.names).names_cases_or_times())
+            }
             _ => is_header(&first) || rows_agree,
         };
         let first_is_title = filled(&first) == 1 || !is_header(&first);
