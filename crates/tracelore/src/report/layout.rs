@@ -11,7 +11,9 @@ use crate::models::Graph;
 use crate::words::{printable, shorten};
 
 pub(super) const LINE_HEIGHT: f64 = 15.0;
-const LONGEST_NAME: usize = 34;
+const LONGEST_NAME: usize = 60;
+/// Names are broken between words at about this width, since a wide drawing is shrunk until it cannot be read.
+const NAME_WIDTH: usize = 23;
 const MARGIN: f64 = 12.0;
 /// How far a loop reaches out from its node.
 const LOOP_REACH: f64 = 22.0;
@@ -35,17 +37,29 @@ pub(super) struct Label {
 
 impl Label {
     fn push(&mut self, text: &str, is_detail: bool) {
-        if text.is_empty() {
-            return;
-        }
-        let text =
-            if is_detail { printable(text).into_owned() } else { shorten(&printable(text), LONGEST_NAME).into_owned() };
+        let text = printable(text);
+        let lines = if is_detail { vec![text.into_owned()] } else { wrapped(&shorten(&text, LONGEST_NAME)) };
+        lines.into_iter().filter(|line| !line.is_empty()).for_each(|line| self.push_line(line, is_detail));
+    }
+
+    fn push_line(&mut self, text: String, is_detail: bool) {
         // No font is at hand to measure with, so err on the wide side.
         let capitals = text.chars().filter(|c| c.is_uppercase()).count() as f64;
         let width = (text.width() as f64 + 0.3 * capitals) * if is_detail { 5.7 } else { 6.6 };
         self.size = [self.size[0].max(width + 4.0), self.size[1] + LINE_HEIGHT];
         self.lines.push(Line { text, is_detail });
     }
+}
+
+fn wrapped(name: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in name.split(' ') {
+        match lines.last_mut().filter(|line| line.width() + word.width() < NAME_WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
 /// All the edges from one node to another that are drawn alike, as one arrow.

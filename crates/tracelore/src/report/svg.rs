@@ -11,7 +11,7 @@ const STYLE: &str = "<style>\
 .graph text{text-anchor:middle;fill:var(--ink,#1c2430);unicode-bidi:plaintext}\
 .graph .detail{font-size:11px;fill:var(--faint,#566273)}\
 .graph .node rect{fill:var(--tint,#e8f0fa);stroke:var(--accent,#1f62b0)}\
-.graph .node text:first-of-type{font-weight:600}\
+.graph .node text:not(.detail){font-weight:600}\
 .graph .curve{fill:none;stroke:var(--line,#8493a6)}\
 .graph .head{fill:var(--line,#8493a6)}\
 .graph .dashed{stroke-dasharray:6 4;stroke:var(--odd,#b8480a)}\

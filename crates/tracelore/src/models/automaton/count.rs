@@ -118,7 +118,9 @@ fn fired_transitions(tallied: &Tallied, unit: Option<Unit>) -> Vec<Transition> {
             (Some(last), _) if last.to == transition.to => last.count += transition.count,
             (Some(_), Some(unit)) if greatest != NO_DELAY => {
                 // Keeping near the middle of the gap leaves room for delays not yet seen on either side.
-                let margin = (0.4 * (least - greatest - 1) as f64) as i64;
+                // A gap that is just the grain of the clock, as between whole days, has no such delays in it.
+                let is_grain = unit.seconds && greatest % (least - greatest) == 0;
+                let margin = if is_grain { 0 } else { (0.4 * (least - greatest - 1) as f64) as i64 };
                 fired.push(Transition {
                     min_delay: unit.roundest(greatest + margin, least - 1 - margin) + 1,
                     ..*transition
