@@ -17,7 +17,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             write_debrief(output, &judging, &modelling, &input, terminal)
         }
         Command::Inspect { json, input } => {
-            let summary = formats::read(&input.logs, &input.with_attributes(), terminal)?.summary();
+            let summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.whole().summary();
             if json {
                 terminal.print(serde_json::to_string_pretty(&summary).expect("a summary is plain data") + "\n")
             } else {
@@ -25,9 +25,16 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             }
         }
         Command::Convert { output, input } => {
-            check_output(&output.file.path, &input.logs)?;
-            write_log(&formats::read(&input.logs, &input.with_attributes(), terminal)?, &output, terminal)
+            check_output(&output.file.path, input.files())?;
+            write_log(
+                &formats::read(&input.logs, &input.with_attributes()?.for_copying(), terminal)?,
+                &output,
+                terminal,
+            )
         }
+        Command::Causes(causes) => crate::causes::causes(&causes, terminal),
+        Command::Why(why) => crate::causes::why(&why, terminal),
+        Command::Rules { rules } => crate::causes::rules(rules.as_deref(), terminal),
         Command::Learn(kind) => crate::learn::run(kind, terminal),
         Command::Score { events, endings, applied } => {
             apply(&applied, endings, terminal, |run| if events { run.event_table() } else { run.case_table() })
@@ -36,7 +43,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
         Command::Decode { last, confidence, applied } => {
             applied.check_output()?;
             let model = AnyModel::load(&applied.model)?;
-            let log = formats::read(&applied.input.logs, &model.read_options(applied.input.options()), terminal)?;
+            let log = formats::read(&applied.input.logs, &model.read_options(applied.input.options()?), terminal)?;
             terminal
                 .show(model.decode(&log, DecodeOptions { last_only: last, confidence }, terminal), &applied.output.path)
         }
@@ -55,8 +62,8 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             report::export(&model, &output.path, &ExportOptions { format: to, max_edges, curves }, terminal)
         }
         Command::Detect { judging, output, input } => {
-            check_output(&output.path, input.logs.iter().chain(&judging.baseline))?;
-            let (log, baseline) = read_with_baseline(&input, &judging, input.options(), terminal)?;
+            check_output(&output.path, input.files().chain(&judging.baseline))?;
+            let (log, baseline) = read_with_baseline(&input, &judging, input.options()?, terminal)?;
             let detection = detect::detect(&log, baseline.as_ref(), &judging.options(), terminal)?;
             terminal.show(detection.table(&log), &output.path)
         }
@@ -76,8 +83,8 @@ fn write_debrief(
             "report.html is here already and is not Tracelore's; name the page with -o".to_owned(),
         ));
     }
-    check_output(path, input.logs.iter().chain(&judging.baseline))?;
-    let (log, baseline) = read_with_baseline(input, judging, input.with_attributes(), terminal)?;
+    check_output(path, input.files().chain(&judging.baseline))?;
+    let (log, baseline) = read_with_baseline(input, judging, input.with_attributes()?, terminal)?;
     let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
     let debrief = debrief(&log, baseline.as_ref(), &options, terminal)?;
     terminal.begin("Drawing", None);
@@ -96,7 +103,7 @@ fn read_with_baseline(
     terminal: &Terminal,
 ) -> Result<(Log, Option<Log>)> {
     let baseline = (!judging.baseline.is_empty())
-        .then(|| formats::read(&judging.baseline, &input.options(), terminal))
+        .then(|| formats::read(&judging.baseline, &input.options()?, terminal))
         .transpose()?;
     let like = baseline.as_ref().map(|baseline| baseline.sources()[0].reading.clone());
     Ok((formats::read(&input.logs, &ReadOptions { like, ..options }, terminal)?, baseline))
@@ -104,7 +111,7 @@ fn read_with_baseline(
 
 fn write_log(log: &Log, output: &LogOutput, terminal: &Terminal) -> Result<()> {
     if is_screen(&output.file.path) && output.to.is_none() {
-        return terminal.show(log.table(), &output.file.path);
+        return terminal.show(log.whole().table(), &output.file.path);
     }
     formats::write(log, &output.file.path, output.to, terminal)
 }
@@ -118,7 +125,7 @@ fn apply(
     let Applied { model, output, input } = applied;
     applied.check_output()?;
     let model = Model::load(model)?;
-    let log = formats::read(&input.logs, &model.read_options(input.options()), terminal)?;
+    let log = formats::read(&input.logs, &model.read_options(input.options()?), terminal)?;
     let run =
         endings.map_or_else(|| model.run(&log, terminal), |endings| model.run_with_endings(&log, endings, terminal));
     terminal.show(table(&run), &output.path)

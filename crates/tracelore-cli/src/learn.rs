@@ -20,7 +20,7 @@ pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
         Kind::Hmm { hmm, learning: Learning { modelling, files } } => {
             let log = read(
                 &files,
-                &ReadOptions { skip_attributes: hmm.weight.is_none(), ..files.input.options() },
+                &ReadOptions { skip_attributes: hmm.weight.is_none(), ..files.input.options()? },
                 terminal,
             )?;
             let model = Model::learn(&log, &Learner::Hmm(hmm.options(&log)?), &modelling.options(), terminal)?;
@@ -28,13 +28,13 @@ pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
         }
         Kind::Auto(Learning { modelling, files }) => {
             let comparison =
-                Model::learn_best(&read(&files, &files.input.options(), terminal)?, &modelling.options(), terminal)?;
+                Model::learn_best(&read(&files, &files.input.options()?, terminal)?, &modelling.options(), terminal)?;
             save(&AnyModel::Generative(comparison.model.clone()), &files, terminal)?;
             let standard_output = Path::new("-");
             if files.output == standard_output { Ok(()) } else { terminal.show(comparison.table(), standard_output) }
         }
         Kind::Acceptor { positive, seed, files } => {
-            let log = read(&files, &ReadOptions { finds_label: true, ..files.input.options() }, terminal)?;
+            let log = read(&files, &ReadOptions { finds_label: true, ..files.input.options()? }, terminal)?;
             let acceptor = Acceptor::learn(&log, &AcceptorOptions { positive, seed: seed.value }, terminal)?;
             save(&AnyModel::Acceptor(acceptor), &files, terminal)
         }
@@ -42,12 +42,12 @@ pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
 }
 
 fn generative(learner: &Learner, Learning { modelling, files }: &Learning, terminal: &Terminal) -> Result<()> {
-    let log = read(files, &files.input.options(), terminal)?;
+    let log = read(files, &files.input.options()?, terminal)?;
     save(&AnyModel::Generative(Model::learn(&log, learner, &modelling.options(), terminal)?), files, terminal)
 }
 
 fn read(files: &Files, options: &ReadOptions, terminal: &Terminal) -> Result<Log> {
-    check_output(&files.output, &files.input.logs)?;
+    check_output(&files.output, files.input.files())?;
     formats::read(&files.input.logs, options, terminal)
 }
 

@@ -1,6 +1,7 @@
 //! The `tracelore` command. It only translates arguments and results: defaults and checks are the library's.
 
 mod arguments;
+mod causes;
 mod commands;
 mod learn;
 mod terminal;

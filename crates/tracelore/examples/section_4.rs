@@ -63,7 +63,7 @@ fn transitions(model: &Model, true_state: impl Fn(u32) -> Option<u32>) -> Vec<Tr
         Cell::Exact(text) => text.parse().unwrap_or(u32::MAX),
         _ => u32::MAX,
     };
-    let rows = model.table().rows.zip(model.graph().edges);
+    let rows = model.table().into_iter().zip(model.graph().edges);
     rows.map(|(row, edge)| Transition {
         from: true_state(number(&row[0])),
         event: edge.label,

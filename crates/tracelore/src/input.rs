@@ -9,10 +9,13 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::{Error, Result};
 
+/// What messages call `-`.
+pub(crate) const STANDARD: &str = "standard input";
+
 /// The file at `path`, or standard input for `-`, with its name for messages.
 pub(crate) fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>)> {
     if path == Path::new("-") {
-        return Ok(("standard input".to_owned(), Box::new(io::stdin())));
+        return Ok((STANDARD.to_owned(), Box::new(io::stdin())));
     }
     Ok((path.display().to_string(), Box::new(File::open(path).map_err(Error::io(path.display()))?)))
 }

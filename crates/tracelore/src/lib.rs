@@ -19,6 +19,7 @@
 //! ```
 #![warn(missing_docs)]
 
+pub mod causes;
 pub mod debrief;
 pub mod detect;
 mod error;

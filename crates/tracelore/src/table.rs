@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use crate::words::printable;
@@ -19,6 +20,8 @@ pub enum Cell<'a> {
     Number(f64),
     /// A decimal number that is already written out exactly, such as a delay.
     Exact(String),
+    /// Yes or no.
+    Flag(bool),
     /// No value.
     Empty,
 }
@@ -41,6 +44,12 @@ impl From<usize> for Cell<'_> {
     }
 }
 
+impl From<bool> for Cell<'_> {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
+    }
+}
+
 impl From<f64> for Cell<'_> {
     fn from(number: f64) -> Self {
         // Adding zero turns -0 into 0.
@@ -54,56 +63,88 @@ impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
     }
 }
 
-/// Named columns, and rows that are made as they are asked for.
+/// Named columns, and rows that are made as they are asked for. Iterating gives the rows.
 pub struct Table<'a> {
     /// The columns' names.
     pub columns: Vec<&'static str>,
-    /// The rows, each with a cell for every column.
-    pub rows: Box<dyn Iterator<Item = Vec<Cell<'a>>> + 'a>,
+    rows: Rows<'a>,
 }
 
+enum Rows<'a> {
+    InTurn(Box<dyn Iterator<Item = Vec<Cell<'a>>> + 'a>),
+    /// So many rows, any of which can be made on any thread.
+    ByIndex(usize, Box<dyn Fn(usize) -> Vec<Cell<'a>> + Sync + 'a>),
+}
+
+impl<'a> IntoIterator for Table<'a> {
+    type Item = Vec<Cell<'a>>;
+    type IntoIter = Box<dyn Iterator<Item = Self::Item> + 'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        match self.rows {
+            Rows::InTurn(rows) => rows,
+            Rows::ByIndex(count, row) => Box::new((0..count).map(row)),
+        }
+    }
+}
+
+/// Threads write this many rows at a time, and this many such chunks are held in memory.
+const CHUNK_ROWS: usize = 2048;
+const HELD_CHUNKS: usize = 32;
 /// Column widths are taken from this many rows, so that a long table starts to appear at once.
 const MEASURED_ROWS: usize = 10_000;
 
 impl<'a> Table<'a> {
     pub(crate) fn new(columns: &[&'static str], rows: impl Iterator<Item = Vec<Cell<'a>>> + 'a) -> Self {
-        Self { columns: columns.to_vec(), rows: Box::new(rows) }
+        Self { columns: columns.to_vec(), rows: Rows::InTurn(Box::new(rows)) }
+    }
+
+    pub(crate) fn by_index(
+        columns: &[&'static str],
+        count: usize,
+        row: impl Fn(usize) -> Vec<Cell<'a>> + Sync + 'a,
+    ) -> Self {
+        Self { columns: columns.to_vec(), rows: Rows::ByIndex(count, Box::new(row)) }
     }
 
     /// Writes CSV at full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     pub fn write_csv(self, out: &mut dyn Write) -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(out);
-        let mut buffer = String::new();
-        csv.write_record(&self.columns).map_err(io_error)?;
-        for row in self.rows {
-            for cell in &row {
-                buffer.clear();
-                let _ = match cell {
-                    Cell::Text(text) if is_formula(text) => write!(buffer, "'{text}"),
-                    Cell::Text(text) => buffer.write_str(text),
-                    Cell::Exact(text) => buffer.write_str(text),
-                    Cell::Count(count) => write!(buffer, "{count}"),
-                    Cell::Number(number) => write!(buffer, "{number}"),
-                    Cell::Empty => Ok(()),
-                };
-                csv.write_field(&buffer).map_err(io_error)?;
-            }
-            csv.write_record(None::<&[u8]>).map_err(io_error)?;
+        write_rows([self.columns.iter().map(|&name| name.into()).collect()], out)?;
+        let Rows::ByIndex(count, row) = &self.rows else { return write_rows(self, out) };
+        let chunk = |start: usize| {
+            let mut bytes = Vec::new();
+            write_rows((start..*count).take(CHUNK_ROWS).map(row), &mut bytes).map(|()| bytes)
+        };
+        for starts in (0..*count).step_by(CHUNK_ROWS).collect::<Vec<_>>().chunks(HELD_CHUNKS) {
+            let chunks: Vec<Vec<u8>> = starts.par_iter().copied().map(chunk).collect::<io::Result<_>>()?;
+            chunks.iter().try_for_each(|bytes| out.write_all(bytes))?;
         }
-        csv.flush()
+        Ok(())
+    }
+
+    /// Writes a JSON array with an object on each line.
+    pub fn write_json(self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(b"[")?;
+        let columns = self.columns.clone();
+        for (index, row) in self.into_iter().enumerate() {
+            out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+            write_object(&columns, &row, out)?;
+        }
+        out.write_all(b"\n]")
     }
 
     /// Writes columns lined up for reading, with rounded numbers.
-    pub fn write_aligned(mut self, out: &mut dyn Write) -> io::Result<()> {
-        let first: Vec<Vec<Cell>> = self.rows.by_ref().take(MEASURED_ROWS).collect();
-        let layout: Vec<(usize, bool)> = (self.columns.iter().enumerate())
+    pub fn write_aligned(self, out: &mut dyn Write) -> io::Result<()> {
+        let (columns, mut rows) = (self.columns.clone(), self.into_iter());
+        let first: Vec<Vec<Cell>> = rows.by_ref().take(MEASURED_ROWS).collect();
+        let layout: Vec<(usize, bool)> = (columns.iter().enumerate())
             .map(|(column, name)| {
                 let width = first.iter().map(|row| for_reading(&row[column]).width()).fold(name.len(), usize::max);
                 (width, first.iter().any(|row| matches!(row[column], Cell::Text(_))))
             })
             .collect();
-        let header = self.columns.iter().map(|&name| name.into()).collect();
-        for row in [header].into_iter().chain(first).chain(self.rows) {
+        let header = columns.iter().map(|&name| name.into()).collect();
+        for row in [header].into_iter().chain(first).chain(rows) {
             let mut line = String::new();
             for (cell, &(width, is_text)) in row.iter().zip(&layout) {
                 let text = for_reading(cell);
@@ -116,12 +157,50 @@ impl<'a> Table<'a> {
     }
 }
 
+fn write_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    let (mut record, mut buffer) = (csv::ByteRecord::new(), String::new());
+    for row in rows {
+        record.clear();
+        for cell in &row {
+            match cell {
+                Cell::Text(text) if is_formula(text) => record.push_field(format!("'{text}").as_bytes()),
+                Cell::Text(text) => record.push_field(text.as_bytes()),
+                Cell::Count(count) => record.push_field(itoa::Buffer::new().format(*count).as_bytes()),
+                Cell::Number(number) => {
+                    buffer.clear();
+                    let _ = write!(buffer, "{number}");
+                    record.push_field(buffer.as_bytes());
+                }
+                exact => record.push_field(for_reading(exact).as_bytes()),
+            }
+        }
+        csv.write_byte_record(&record).map_err(io_error)?;
+    }
+    csv.flush()
+}
+
+/// Writes one row as a JSON object.
+pub(crate) fn write_object(columns: &[&str], row: &[Cell], out: &mut dyn Write) -> io::Result<()> {
+    for (index, (name, cell)) in columns.iter().zip(row).enumerate() {
+        write!(out, "{}\"{name}\":", if index == 0 { '{' } else { ',' })?;
+        match cell {
+            Cell::Text(text) => serde_json::to_writer(&mut *out, text)?,
+            Cell::Number(number) => serde_json::to_writer(&mut *out, number)?,
+            Cell::Empty => out.write_all(b"null")?,
+            exact => out.write_all(for_reading(exact).as_bytes())?,
+        }
+    }
+    out.write_all(b"}")
+}
+
 fn for_reading<'a>(cell: &'a Cell) -> Cow<'a, str> {
     match cell {
         Cell::Text(text) => printable(text),
         Cell::Exact(text) => text.into(),
         Cell::Count(count) => count.to_string().into(),
         Cell::Number(number) => format!("{number:.4}").into(),
+        Cell::Flag(flag) => if *flag { "true" } else { "false" }.into(),
         Cell::Empty => "".into(),
     }
 }

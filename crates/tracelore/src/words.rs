@@ -34,6 +34,11 @@ pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     text.chars().take(limit - 1).chain(['…']).collect::<String>().into()
 }
 
+/// `name` without case, spaces or punctuation.
+pub(crate) fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// The last part of a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(std::path::is_separator).next().unwrap_or(path)

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tracelore::formats::ReadOptions;
+use tracelore::Result;
+use tracelore::formats::{ReadOptions, RuleChoice};
 use tracelore::log::{Columns, Format};
 
 use super::one_of;
@@ -15,9 +16,18 @@ pub struct Input {
     /// Files to read as one log; - is standard input
     #[arg(required = true, value_name = "LOG")]
     pub logs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Reading {
     /// The layout of the files [default: told from their contents]
     #[arg(long, help_heading = HEADING, value_parser = one_of::<Format>(Format::NAMES))]
     format: Option<Format>,
+    /// A rule pack or file that turns records into actions, or none [default: a pack that recognises the log]
+    #[arg(long, help_heading = HEADING, value_name = "NAME|FILE")]
+    pub rules: Option<PathBuf>,
     /// The column that names the case
     #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
     case: Option<String>,
@@ -45,9 +55,25 @@ pub struct Input {
 }
 
 impl Input {
+    /// Every file that is read, none of which may be written over.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.logs.iter().chain(&self.reading.rules)
+    }
+
     /// The options for a command that shows or writes attributes.
-    pub fn with_attributes(&self) -> ReadOptions {
-        ReadOptions {
+    pub fn with_attributes(&self) -> Result<ReadOptions> {
+        self.reading.options()
+    }
+
+    pub fn options(&self) -> Result<ReadOptions> {
+        Ok(ReadOptions { skip_attributes: true, ..self.with_attributes()? })
+    }
+}
+
+impl Reading {
+    pub fn options(&self) -> Result<ReadOptions> {
+        Ok(ReadOptions {
+            rules: self.rules.as_deref().map(RuleChoice::named).transpose()?.unwrap_or_default(),
             format: self.format,
             columns: Columns {
                 case: self.case.clone(),
@@ -60,10 +86,6 @@ impl Input {
             lifecycle: self.lifecycle,
             no_time: self.no_time,
             ..ReadOptions::default()
-        }
-    }
-
-    pub fn options(&self) -> ReadOptions {
-        ReadOptions { skip_attributes: true, ..self.with_attributes() }
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+mod causes;
 mod generate;
 mod input;
 mod learn;
@@ -15,6 +16,7 @@ use tracelore::log::Format;
 use tracelore::models::{Endings, SampleOptions};
 use tracelore::report::ExportFormat;
 
+pub use causes::{Causes, Why};
 pub use generate::Generate;
 pub use input::Input;
 pub use learn::{Files, Kind, Learning, Modelling};
@@ -61,6 +63,19 @@ pub enum Command {
         output: LogOutput,
         #[command(flatten)]
         input: Input,
+    },
+    /// Give the causal graph that rules make of a log
+    #[command(after_help = "Example:\n  tracelore causes jobs.log --rules jobs.rules -o graph.json")]
+    Causes(Causes),
+    /// Show what led to one event, and what it led to
+    #[command(after_help = "Example:\n  tracelore why exercise.jsonl --line 4120")]
+    Why(Why),
+    /// List the built-in rule packs, print one, or check a rule file
+    #[command(after_help = "Example:\n  tracelore rules exercise > mine.rules")]
+    Rules {
+        /// The pack to print, or the file to check
+        #[arg(value_name = "NAME|FILE")]
+        rules: Option<PathBuf>,
     },
     /// Learn a model and save it
     #[command(subcommand, after_help = "Example:\n  tracelore learn automaton events.csv -o model.json")]
@@ -184,7 +199,7 @@ pub struct Applied {
 
 impl Applied {
     pub fn check_output(&self) -> tracelore::Result<()> {
-        tracelore::check_output(&self.output.path, self.input.logs.iter().chain([&self.model]))
+        tracelore::check_output(&self.output.path, self.input.files().chain([&self.model]))
     }
 }
 

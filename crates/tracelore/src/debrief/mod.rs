@@ -1,13 +1,19 @@
 //! The main job: everything that a page needs to say about a log.
 
+mod episodes;
+mod phases;
+
 use std::fmt;
+
+pub use episodes::{Episode, Episodes};
+pub use phases::Phases;
 
 use crate::detect::{DetectOptions, Detection, detect};
 use crate::log::{Log, Summary};
 use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
 use crate::words::{count, printable, thousands};
-use crate::{Progress, Result};
+use crate::{Progress, Result, Silent};
 
 /// Nobody can follow a drawing with many more states than this.
 const READABLE_STATES: usize = 16;
@@ -68,6 +74,14 @@ pub fn debrief<'a>(
     progress.begin("Looking for unusual cases", None);
     let detection = detect(log, baseline, &options.detect, progress)?;
     Ok(Debrief { log, summary: log.summary(), baseline: baseline.map(Log::summary), automaton, chain, hmm, detection })
+}
+
+/// Folds `log` into episodes by an HMM that is learned from it, and keeps its unusual events apart.
+pub fn episodes<'a>(log: &'a Log, options: &DebriefOptions, progress: &dyn Progress) -> Result<Episodes<'a>> {
+    let hmm = Model::learn(log, &Learner::Hmm(quick_hmm()), &options.learn, &Quiet::with_bars(progress))?;
+    let phases = Phases::of(log, &hmm.run(log, &Silent).states());
+    let detection = detect(log, None, &options.detect, &Quiet::with_bars(progress))?;
+    Ok(Episodes::of(log, phases, detection.verdicts.iter().flat_map(|verdict| verdict.odd_events.iter().copied())))
 }
 
 /// The thesis's sizes, searched less thoroughly than `learn hmm` does, since the model is only looked at.

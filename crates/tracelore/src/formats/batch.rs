@@ -1,6 +1,9 @@
 //! The records of one block, sorted into columns.
 
+use std::sync::Arc;
+
 use super::time_column::TimeColumn;
+use crate::causes::{Rules, TimeStyle};
 use crate::log::Columns;
 use crate::log::attributes::AttributeBlock;
 use crate::log::names::{Names, Strings};
@@ -17,6 +20,9 @@ pub(super) struct Plan {
     pub whole_cases: bool,
     /// The number of lines in the files before this one.
     pub lines_before: u32,
+    /// With rules, the fields that they declare are kept, and records that they say nothing of are only counted.
+    pub rules: Option<Arc<Rules>>,
+    pub time_style: TimeStyle,
 }
 
 #[derive(Clone, Copy)]
@@ -27,6 +33,7 @@ struct Roles {
     delay: bool,
     label: bool,
     attribute: bool,
+    used: bool,
 }
 
 /// Numbers for cases, event types and keys hold within the batch only.
@@ -45,6 +52,8 @@ pub(super) struct Batch<'a> {
     pub times: TimeColumn,
     pub labels: Vec<(u32, String)>,
     pub attributes: AttributeBlock,
+    /// For each event type that no rule is about, the number of its records.
+    pub unheeded: Vec<Option<usize>>,
     case: Option<u32>,
     event: Option<u32>,
     event_parts: Vec<String>,
@@ -63,9 +72,10 @@ impl<'a> Batch<'a> {
             cases: Vec::new(),
             events: Vec::new(),
             lines: Vec::new(),
-            times: TimeColumn::default(),
+            times: TimeColumn::new(&plan.time_style),
             labels: Vec::new(),
             attributes: AttributeBlock::default(),
+            unheeded: Vec::new(),
             case: None,
             event: None,
             event_parts: vec![String::new(); plan.columns.event.len()],
@@ -77,6 +87,18 @@ impl<'a> Batch<'a> {
         if self.labels.last().is_none_or(|last| last.0 != case || last.1 != label) {
             self.labels.push((case, label.to_owned()));
         }
+    }
+
+    /// Takes back the current record if no rule is about its type.
+    fn leaves_out(&mut self, event: usize, rules: &Rules) -> bool {
+        for new in self.unheeded.len()..=event {
+            self.unheeded.push((!rules.heeds(self.event_types.strings().get(new))).then_some(0));
+        }
+        let Some(count) = &mut self.unheeded[event] else { return false };
+        *count += 1;
+        self.times.truncate(self.events.len());
+        self.attributes.discard(self.events.len());
+        true
     }
 
     #[cold]
@@ -117,8 +139,17 @@ impl RecordSink for Batch<'_> {
                 [&columns.case, &columns.time, &columns.delay, label].map(|column| column.as_deref() == Some(name));
             let event_part = columns.event.iter().position(|part| part == name).map(|part| part as u8);
             let used = case || time || delay || label || event_part.is_some();
-            let attribute = self.plan.keep_attributes && !used;
-            self.roles.push(Roles { case: case && !self.plan.whole_cases, event_part, time, delay, label, attribute });
+            let is_declared = self.plan.rules.as_ref().is_some_and(|rules| rules.slot_of(name).is_some());
+            let attribute = is_declared || (self.plan.keep_attributes && !used);
+            self.roles.push(Roles {
+                case: case && !self.plan.whole_cases,
+                event_part,
+                time,
+                delay,
+                label,
+                attribute,
+                used,
+            });
         }
         Key(key)
     }
@@ -138,6 +169,8 @@ impl RecordSink for Batch<'_> {
         }
         if roles.attribute {
             self.attributes.push(record, key, value);
+        }
+        if !roles.used {
             return Ok(());
         }
         if roles.case {
@@ -172,6 +205,9 @@ impl RecordSink for Batch<'_> {
             (None, Some(column)) => return Err(lacks("case", column)),
         };
         let event = self.event.take().map_or_else(|| self.joined_event(), Ok)?;
+        if self.plan.rules.as_ref().is_some_and(|rules| self.leaves_out(event as usize, rules)) {
+            return Ok(());
+        }
         let line = u32::try_from(line + u64::from(self.plan.lines_before))
             .map_err(|_| "the log is past the limit of 4 billion lines; split it".to_owned())?;
         if self.times.len() == self.events.len()

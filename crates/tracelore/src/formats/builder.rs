@@ -1,15 +1,18 @@
 //! Batches, in file order, become a [`Log`].
 
-use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::batch::Batch;
 use super::text::Fault;
 use super::time_column::TimeColumn;
-use crate::log::names::{Names, Strings};
+use crate::Result;
+use crate::causes::Rules;
+use crate::log::attributes::Attributes;
+use crate::log::names::Names;
 use crate::log::times::Times;
 use crate::log::{Clock, Log, Source};
 use crate::words::{count, quoted};
-use crate::{Error, Result};
 
 /// Holds the log's columns in file order until [`Builder::finish`] groups them.
 #[derive(Default)]
@@ -20,7 +23,12 @@ pub(super) struct Builder {
     cases: Vec<u32>,
     labels: Vec<String>,
     times: TimeColumn,
+    attributes: Attributes,
     renamed_cases: usize,
+    /// The rules that the first file was read with. All records then form one case, for their replay.
+    pub rules: Option<Arc<Rules>>,
+    /// The number of records of each type that no rule is about.
+    pub unheeded: BTreeMap<String, usize>,
     /// The number of lines in the files that are done.
     pub lines_before: u32,
     /// A column of dates that was passed over for the time.
@@ -32,10 +40,18 @@ impl Builder {
         self.log.sources.push(source);
     }
 
+    pub fn mark_as_file(&mut self, is_file: bool) {
+        self.log.sources.last_mut().into_iter().for_each(|source| source.is_file = is_file);
+    }
+
     pub fn note(&mut self, note: String) {
         if !self.log.notes.contains(&note) {
             self.log.notes.push(note);
         }
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.log.sources.is_empty()
     }
 
     pub fn case_count(&self) -> usize {
@@ -48,7 +64,8 @@ impl Builder {
         let mut cases: Vec<u32> = batch.named_cases.strings().iter().map(|name| self.case_names.intern(name)).collect();
         cases.extend(batch.whole_cases.iter().map(|name| self.new_case(name)));
         if cases.is_empty() && !batch.cases.is_empty() {
-            cases.push(self.case_names.intern(self.log.sources.last().map_or("", |source| &source.name)));
+            let file = self.log.sources.last().filter(|_| self.rules.is_none());
+            cases.push(self.case_names.intern(file.map_or("", |source| &source.name)));
         }
         if self.cases.len() + batch.cases.len() >= u32::MAX as usize {
             return Err(fault("the log is past the limit of 4 billion events; split it".to_owned()));
@@ -57,7 +74,10 @@ impl Builder {
             self.set_label(cases[case as usize] as usize, label)?;
         }
         let types: Vec<u32> = batch.event_types.strings().iter().map(|name| self.event_types.intern(name)).collect();
-        self.log.attributes.append(self.cases.len(), batch.attributes, batch.keys.strings());
+        for (name, records) in batch.event_types.strings().iter().zip(batch.unheeded) {
+            records.into_iter().for_each(|records| *self.unheeded.entry(name.to_owned()).or_default() += records);
+        }
+        self.attributes.append(self.cases.len(), batch.attributes, batch.keys.strings());
         if batch.times.len() > 0 {
             self.pad_times();
             self.times.append(batch.times).map_err(fault)?;
@@ -107,7 +127,7 @@ impl Builder {
                 count(self.renamed_cases, "case")
             ));
         }
-        let mut log = self.log;
+        let mut log = Log { attributes: Arc::new(self.attributes), ..self.log };
         let times = self.times.finish(&mut log.notes).and_then(|times| match (times, self.unused_date) {
             (Some(Times { clock: Clock::Number, .. }), Some(date)) => Err((0, format!(
                 "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",
@@ -115,83 +135,14 @@ impl Builder {
             ))),
             (times, _) => Ok(times),
         });
-        log.times = times.map_err(|(record, problem)| {
-            let origin = log.origin(record);
-            Error::Input {
-                file: origin.map_or_else(String::new, |(source, _)| source.name.clone()),
-                line: origin.map(|(_, line)| line.into()),
-                problem,
-            }
-        })?;
+        log.times = times.map_err(|(record, problem)| log.error_at(record, problem))?;
         if !self.labels.is_empty() {
             self.labels.resize(self.case_names.len(), String::new());
             log.labels = self.labels.iter().collect();
         }
         log.case_names = self.case_names.into_strings();
-        sort_alphabet(&mut log, self.event_types.strings());
-        group(&mut log, self.cases);
+        log.sort_alphabet(self.event_types.strings());
+        log.group(self.cases);
         Ok(log)
     }
-}
-
-/// Numbers the event types by name, so that the order of a file's rows cannot change a model.
-fn sort_alphabet(log: &mut Log, names: &Strings) {
-    let mut order: Vec<usize> = (0..names.len()).collect();
-    order.sort_unstable_by_key(|&index| names.get(index));
-    let mut ranks = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(&index, rank)| ranks[index] = rank);
-    log.events.par_iter_mut().with_min_len(1 << 16).for_each(|event| *event = ranks[*event as usize]);
-    log.alphabet = order.iter().map(|&index| names.get(index)).collect();
-}
-
-/// Puts the columns in order of case and then time, given the case of each record.
-fn group(log: &mut Log, cases: Vec<u32>) {
-    let mut next = vec![0_u32; log.case_names.len()];
-    cases.iter().for_each(|&case| next[case as usize] += 1);
-    let mut total = 0;
-    for place in &mut next {
-        total += std::mem::replace(place, total);
-        log.case_ends.push(total);
-    }
-    let ticks = log.times.as_ref().filter(|times| times.clock != Clock::Delay).map(|times| &times.ticks);
-    if cases.is_sorted() && ticks.is_none_or(|ticks| log.cases().all(|events| ticks[events].is_sorted())) {
-        return;
-    }
-    let mut records = vec![0; cases.len()];
-    for (case, record) in cases.into_iter().zip(0..) {
-        records[next[case as usize] as usize] = record;
-        next[case as usize] += 1;
-    }
-    if let Some(times) = &mut log.times {
-        times.ticks = gather(&times.ticks, &records);
-        if times.clock != Clock::Delay {
-            sort_cases(&mut times.ticks, &mut records, &log.case_ends);
-        }
-        times.offsets = gather(&times.offsets, &records);
-    }
-    log.events = gather(&log.events, &records);
-    log.lines = gather(&log.lines, &records);
-    log.records = records;
-}
-
-/// Sorts `ticks` within each case, and `records` along with them, which also keeps ties in file order.
-fn sort_cases(mut ticks: &mut [i64], mut records: &mut [u32], case_ends: &[u32]) {
-    let (mut unsorted, mut start) = (Vec::new(), 0);
-    for &end in case_ends {
-        let length = (end - std::mem::replace(&mut start, end)) as usize;
-        let case = ticks.split_off_mut(..length).zip(records.split_off_mut(..length));
-        unsorted.extend(case.filter(|(ticks, _)| !ticks.is_sorted()));
-    }
-    unsorted.into_par_iter().for_each_init(Vec::new, |pairs, (ticks, records)| {
-        pairs.extend(ticks.iter().copied().zip(records.iter().copied()));
-        pairs.sort_unstable();
-        for (at, pair) in pairs.drain(..).enumerate() {
-            (ticks[at], records[at]) = pair;
-        }
-    });
-}
-
-fn gather<T: Copy + Send + Sync>(column: &[T], records: &[u32]) -> Vec<T> {
-    let records = if column.is_empty() { &[] } else { records };
-    records.par_iter().with_min_len(1 << 16).map(|&record| column[record as usize]).collect()
 }

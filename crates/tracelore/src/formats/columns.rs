@@ -3,7 +3,7 @@
 use super::ReadOptions;
 use crate::log::Columns;
 use crate::log::record::Problem;
-use crate::words::quoted;
+use crate::words::{plain, quoted};
 
 /// The first fields of a log that Tracelore wrote. `delay` follows them if the log has delays in place of times.
 pub(super) const OWN_FIELDS: [&str; 4] = ["case", "event", "time", "line"];
@@ -42,11 +42,6 @@ const TIME_NAMES: Ranks = &[
 const LABEL_NAMES: Ranks = &["tracelorelabel casetracelorelabel", "label caselabel", "accept accepted positive class"];
 const DELAY_NAMES: Ranks = &["delay delta dt timedelta deltatime interarrival"];
 
-/// `name` without case, spaces or punctuation.
-fn plain(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 /// What FlexFringe's header syntax, such as `symb:name` or `attr/dsf:time`, makes of a column, as a usual name.
 fn usual_name(name: &str) -> String {
     match name.split_once(':') {
@@ -81,10 +76,11 @@ impl Header<'_> {
     }
 
     /// Gives each role to the field that `options` name, or that an earlier log used, or that has a usual name.
-    pub fn choose(&self, options: &ReadOptions) -> Result<Columns, Problem> {
+    pub fn choose(&self, options: &ReadOptions, needs_case: bool) -> Result<Columns, Problem> {
         let (given, like) = (&options.columns, options.like.as_ref().map(|like| &like.columns));
         let earlier = |name: Option<&Option<String>>| self.find(name?.as_ref()?);
         let case = match (&given.case, earlier(like.map(|like| &like.case))) {
+            _ if !needs_case => None,
             (Some(name), _) => Some(self.require(name, "--case")?),
             (None, None) => self.usual(CASE_NAMES, "case")?,
             (None, earlier) => earlier,
@@ -146,7 +142,7 @@ impl Header<'_> {
     }
 
     /// The field called `name`, exactly or but for case, spaces and punctuation.
-    fn find(&self, name: &str) -> Option<String> {
+    pub fn find(&self, name: &str) -> Option<String> {
         let loosely = || self.0.iter().find(|other| !plain(name).is_empty() && plain(other) == plain(name));
         self.0.iter().find(|other| *other == name).or_else(loosely).cloned()
     }

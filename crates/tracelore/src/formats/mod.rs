@@ -7,21 +7,29 @@ mod batch;
 mod builder;
 mod columns;
 mod delimited;
+mod excerpts;
 mod fasta;
 mod json_lines;
+mod layout;
+mod line_patterns;
 mod options;
 mod parser;
+mod plan;
 mod read;
+mod recognise;
 mod rows;
 mod strings;
+mod tacview;
 mod text;
 mod time_column;
 mod write;
 mod xes;
+mod xml;
 
 use std::path::Path;
 
-pub use options::ReadOptions;
+pub use excerpts::excerpts;
+pub use options::{ReadOptions, RuleChoice};
 pub use read::{read, read_from};
 pub use write::write;
 
@@ -34,6 +42,7 @@ fn format_of_name(path: &Path) -> Option<Format> {
         "ndjson" => Some(Format::JsonLines),
         "fa" | "faa" | "fna" => Some(Format::Fasta),
         "dat" => Some(Format::Abbadingo),
+        "text" => None,
         extension => extension.parse().ok(),
     }
 }

@@ -1,5 +1,10 @@
 //! What a caller can say about how to read a log.
 
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::causes::Rules;
 use crate::log::{Columns, Format, Reading};
 
 /// Overrides for what is otherwise found out from the file. The default overrides nothing.
@@ -21,6 +26,34 @@ pub struct ReadOptions {
     pub no_time: bool,
     /// Saves time and memory by keeping no fields but those with a role.
     pub skip_attributes: bool,
+    /// What turns records into actions.
+    pub rules: RuleChoice,
     /// How an earlier log was read. It is followed as far as the new file allows.
     pub like: Option<Reading>,
+}
+
+/// Which rules to read a log with.
+#[derive(Clone, Debug, Default)]
+pub enum RuleChoice {
+    /// Those of the earlier log if there is one, or else a pack that recognises this log, unless columns are named.
+    #[default]
+    Recognised,
+    /// None: each record is an event.
+    None,
+    /// These.
+    Given(Arc<Rules>),
+}
+
+impl RuleChoice {
+    /// The pack or file that a user named, or no rules for `none`.
+    pub fn named(name: &Path) -> Result<Self> {
+        Ok(if name == Path::new("none") { Self::None } else { Self::Given(Arc::new(Rules::load(name)?)) })
+    }
+}
+
+impl ReadOptions {
+    /// Set so that no record is lost: rules apply only if they were given.
+    pub fn for_copying(self) -> Self {
+        Self { rules: if matches!(self.rules, RuleChoice::Recognised) { RuleChoice::None } else { self.rules }, ..self }
+    }
 }

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::input;
 use crate::log::record::Problem;
+use crate::{Error, input};
 
 /// Small enough to stay in a core's cache, and to keep both ends of a file from leaving threads idle.
 const BLOCK_BYTES: usize = 256 << 10;
@@ -15,13 +15,26 @@ const MAX_RECORD_BYTES: usize = 512 << 20;
 /// Why a file cannot be read, before its name is added.
 #[derive(Debug)]
 pub(super) enum Fault {
-    Content { line: Option<u64>, problem: Problem },
+    Content {
+        line: Option<u64>,
+        problem: Problem,
+    },
     Io(io::Error),
+    /// Something that is not about this file.
+    Other(Error),
 }
 
 impl Fault {
     pub fn at(line: u64) -> impl Fn(Problem) -> Self {
         move |problem| Self::Content { line: Some(line), problem }
+    }
+
+    pub fn in_named(self, name: &str) -> Error {
+        match self {
+            Self::Content { line, problem } => Error::Input { file: name.to_owned(), line, problem },
+            Self::Io(source) => Error::io(name)(source),
+            Self::Other(error) => error,
+        }
     }
 
     pub fn in_file(problem: impl Into<Problem>) -> Self {

@@ -1,8 +1,11 @@
 //! A column of times or delays, from text to ticks on one decimal scale.
 
 use jiff::civil::{self, Date};
+use jiff::fmt::strtime;
 use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
 
+use crate::causes::TimeStyle;
 use crate::log::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 use crate::log::record::Problem;
 use crate::log::times::{EPOCH, NO_DELAY, NO_OFFSET, Times, offset_minutes};
@@ -37,6 +40,7 @@ impl Spelling {
 
 #[derive(Default)]
 pub(super) struct TimeColumn {
+    style: TimeStyle,
     spelling: Option<Spelling>,
     decimals: u8,
     ticks: Vec<i64>,
@@ -47,6 +51,15 @@ pub(super) struct TimeColumn {
 }
 
 impl TimeColumn {
+    pub fn new(style: &TimeStyle) -> Self {
+        Self { style: style.clone(), ..Self::default() }
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.ticks.truncate(len);
+        self.offsets.truncate(len);
+    }
+
     pub fn len(&self) -> usize {
         self.ticks.len()
     }
@@ -65,12 +78,20 @@ impl TimeColumn {
 
     #[inline]
     pub fn push_time(&mut self, text: &str) -> Result<(), Problem> {
+        if let TimeStyle::Formatted(format) = &self.style {
+            let parsed = strtime::parse(format, text).and_then(|parts| Ok((parts.to_datetime()?, parts.offset())));
+            let (moment, offset) =
+                parsed.map_err(|error| format!("{} is not a time of the form {format} ({error})", quoted(text)))?;
+            return self.push_date(moment.date(), moment.time(), offset);
+        }
         let looks_like_date = text.as_bytes().get(4) == Some(&b'-');
         if !looks_like_date && let Some(number) = Decimal::parse(text) {
             return self.push(Spelling::Number, number);
         }
         match Pieces::parse(text) {
-            Ok(pieces) => self.push_date(&pieces),
+            Ok(pieces) => {
+                self.push_date(pieces.date(), pieces.time().unwrap_or(civil::Time::MIN), pieces.to_numeric_offset())
+            }
             Err(_) => self.push(
                 Spelling::Number,
                 Decimal::parse(text).ok_or_else(|| {
@@ -82,14 +103,13 @@ impl TimeColumn {
         }
     }
 
-    fn push_date(&mut self, pieces: &Pieces) -> Result<(), Problem> {
-        let (date, time) = (pieces.date(), pieces.time().unwrap_or(civil::Time::MIN));
+    fn push_date(&mut self, date: Date, time: civil::Time, offset: Option<Offset>) -> Result<(), Problem> {
         let midnight = match self.latest_date {
             Some((latest, seconds)) if latest == date => seconds,
             _ => self.latest_date.insert((date, date.duration_since(EPOCH.date()).as_secs())).1,
         };
         self.has_time_of_day |= time != civil::Time::MIN;
-        let offset = offset_minutes(pieces.to_numeric_offset());
+        let offset = offset_minutes(offset);
         let of_day = 3600 * i64::from(time.hour()) + 60 * i64::from(time.minute()) + i64::from(time.second());
         let (spelling, seconds) = if offset == NO_OFFSET {
             (Spelling::Local, midnight + of_day)
@@ -132,6 +152,7 @@ impl TimeColumn {
     pub fn append(&mut self, mut other: Self) -> Result<(), Problem> {
         self.adopt(other.spelling, other.decimals)?;
         other.adopt(None, self.decimals)?;
+        self.style = other.style;
         self.ticks.extend(other.ticks);
         self.offsets.extend(other.offsets);
         self.has_time_of_day |= other.has_time_of_day;
@@ -165,6 +186,7 @@ impl TimeColumn {
             }
         }
         let clock = if unit.seconds { Clock::Calendar } else { Clock::Number };
+        unit.seconds |= matches!(self.style, TimeStyle::Seconds);
         Ok(Some(Times { clock, unit, ticks: self.ticks, offsets: self.offsets }))
     }
 

@@ -17,6 +17,10 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
             Format::NAMES.join(", ")
         ))
     })?;
+    if matches!(format, Format::Tacview | Format::Text) {
+        return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
+    }
+    let log = log.whole();
     progress.begin("Writing", None);
     write_file(path, |out| match format {
         Format::Csv => delimited::write(log, b',', out),

@@ -22,12 +22,23 @@ impl AttributeBlock {
         self.keys.push(key.0);
         self.values.push(value);
     }
+
+    /// Takes back the values of `record`, which must be the latest.
+    pub fn discard(&mut self, record: usize) {
+        if let Some(&start) = self.starts.get(record) {
+            self.starts.truncate(record);
+            self.keys.truncate(start as usize);
+            self.values.truncate(start as usize);
+        }
+    }
 }
 
 /// The attributes of all records, left in the blocks that they were read in, since few jobs look at them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Attributes {
     names: Names,
+    /// The names of all fields, kept or not.
+    offered: Names,
     /// Each block with its first record.
     blocks: Vec<(usize, AttributeBlock)>,
 }
@@ -35,15 +46,23 @@ pub(crate) struct Attributes {
 impl Attributes {
     /// Adds the block that starts at `first_record`, whose keys index `names`.
     pub fn append(&mut self, first_record: usize, mut block: AttributeBlock, names: &Strings) {
+        names.iter().for_each(|name| _ = self.offered.intern(name));
         let mut renumbered = vec![None; names.len()];
         for key in &mut block.keys {
             *key = *renumbered[*key as usize].get_or_insert_with(|| self.names.intern(names.get(*key as usize)));
         }
+        block.keys.shrink_to_fit();
+        block.values.shrink_to_fit();
+        block.starts.shrink_to_fit();
         self.blocks.push((first_record, block));
     }
 
     pub fn names(&self) -> &Strings {
         self.names.strings()
+    }
+
+    pub fn offered(&self) -> &Strings {
+        self.offered.strings()
     }
 
     /// A record's values, each with the index of its name.

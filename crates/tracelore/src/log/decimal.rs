@@ -63,6 +63,11 @@ impl Decimal {
         i128::from(self.digits) * i128::from(power_of_ten(MAX_DECIMALS - self.decimals))
     }
 
+    /// The greatest count of 10^-`decimals` that is not above this number.
+    pub fn ticks_at_most(self, decimals: u8) -> i64 {
+        Self { digits: -self.digits, ..self }.ticks_at_least(decimals).saturating_neg()
+    }
+
     /// The least count of 10^-`decimals` that is not below this number.
     pub fn ticks_at_least(self, decimals: u8) -> i64 {
         match decimals.checked_sub(self.decimals) {

@@ -1,16 +1,20 @@
 //! Tables that have a row for each event.
 
-use super::Log;
+use super::{Clock, Log};
 use crate::{Cell, Table};
 
 impl Log {
     /// A row for each event, with its time and delay.
     pub fn table(&self) -> Table<'_> {
         self.event_table(&["time", "delay"], false, move |case| {
-            self.case_events(case).map(move |event| {
-                [self.time(event), self.delay_text(case, event)].map(|text| text.map(Cell::Exact).into())
-            })
+            self.case_events(case)
+                .map(move |event| [self.time_cell(event), self.delay_text(case, event).map(Cell::Exact).into()])
         })
+    }
+
+    pub(crate) fn time_cell(&self, event: usize) -> Cell<'_> {
+        let is_number = matches!(self.clock(), Some((Clock::Number, _)));
+        self.time(event).map(|time| if is_number { Cell::Exact(time) } else { time.into() }).into()
     }
 
     /// Rows that say which event they are about, and then hold the cells that `of_case` gives for it.

@@ -4,23 +4,28 @@ pub(crate) mod attributes;
 pub(crate) mod decimal;
 mod edges;
 mod event_table;
+mod grouping;
 pub(crate) mod label;
 pub(crate) mod names;
 mod reading;
 pub(crate) mod record;
+mod selection;
+mod story;
 mod summary;
 pub(crate) mod times;
 pub(crate) mod unit;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) use edges::Edges;
-pub use reading::{Columns, Format, Reading, Source};
+pub use reading::{Columns, Format, Reading, RuleText, Source};
+pub use story::{Absence, Certainty, Gap, Link, LinkKind, Marks, Story};
 pub use summary::Summary;
 pub use times::Clock;
 pub use unit::Unit;
 
-use crate::words::{file_name, quoted};
+use crate::words::{file_name, plain, quoted};
 use crate::{Error, Result};
 use attributes::Attributes;
 use names::Strings;
@@ -46,9 +51,10 @@ pub struct Log {
     pub(crate) lines: Vec<u32>,
     /// Each event's place in file order, by which `attributes` know it. Empty if that is its own number.
     pub(crate) records: Vec<u32>,
-    pub(crate) attributes: Attributes,
+    pub(crate) attributes: Arc<Attributes>,
     pub(crate) sources: Vec<Source>,
     pub(crate) notes: Vec<String>,
+    pub(crate) story: Option<Arc<Story>>,
 }
 
 impl Log {
@@ -75,6 +81,11 @@ impl Log {
     /// The events of `case`.
     pub fn case_events(&self, case: usize) -> Range<usize> {
         case.checked_sub(1).map_or(0, |before| self.case_ends[before] as usize)..self.case_ends[case] as usize
+    }
+
+    /// The case that `event` belongs to.
+    pub fn case_of(&self, event: usize) -> usize {
+        self.case_ends.partition_point(|&end| end as usize <= event)
     }
 
     /// The events of each case in turn.
@@ -148,6 +159,13 @@ impl Log {
         })
     }
 
+    /// The refusal of `event`, naming its file and line.
+    pub(crate) fn error_at(&self, event: usize, problem: String) -> Error {
+        let origin = self.origin(event);
+        let file = origin.map_or_else(String::new, |(source, _)| source.name.clone());
+        Error::Input { file, line: origin.map(|(_, line)| line.into()), problem }
+    }
+
     /// The names of the other fields that events have.
     pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
         self.attributes.names().iter()
@@ -158,19 +176,25 @@ impl Log {
         self.attributes.of(self.records.get(event).map_or(event, |&record| record as usize))
     }
 
+    /// The index of the attribute `name`, in any letter case and with or without XES's `case:`.
+    pub(crate) fn attribute_index(&self, name: &str) -> Result<usize> {
+        let loosely =
+            |other: &str| [other, other.trim_start_matches("case:")].iter().any(|other| plain(other) == plain(name));
+        (self.attribute_names().position(|other| other == name).or_else(|| self.attribute_names().position(loosely)))
+            .ok_or_else(|| Error::Unsuitable(format!("the log has no attribute {}", quoted(name))))
+    }
+
+    /// The value that `event` has for the attribute with this `index`.
+    pub(crate) fn attribute(&self, event: usize, index: usize) -> Option<&str> {
+        self.attributes(event).find(|(other, _)| *other == index).map(|(_, value)| value)
+    }
+
     /// Each case's number in the attribute `name`, on which its events must agree. An empty case gets 1.
     pub fn case_numbers(&self, name: &str) -> Result<Vec<f64>> {
-        let is_wanted = |other: &str| {
-            [other, other.trim_start_matches("case:")].iter().any(|other| other.eq_ignore_ascii_case(name))
-        };
-        let column = self
-            .attribute_names()
-            .position(is_wanted)
-            .ok_or_else(|| Error::Unsuitable(format!("the log has no attribute {}", quoted(name))))?;
+        let column = self.attribute_index(name)?;
         let number = |case: usize| {
-            let values =
-                self.case_events(case).flat_map(|event| self.attributes(event)).filter(|(index, _)| *index == column);
-            let mut numbers = values.map(|(_, text)| text.parse::<f64>().ok());
+            let values = self.case_events(case).filter_map(|event| self.attribute(event, column));
+            let mut numbers = values.map(|text| text.parse::<f64>().ok());
             let first = numbers.next().flatten().filter(|&first| numbers.all(|other| other == Some(first)));
             first.or(self.case_events(case).is_empty().then_some(1.0)).ok_or_else(|| {
                 let (case, name) = (quoted(self.case_name(case)), quoted(name));

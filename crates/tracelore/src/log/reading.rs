@@ -15,6 +15,10 @@ named_enum! {
         JsonLines = "jsonl",
         /// The XML format of process mining.
         Xes = "xes",
+        /// Tacview's XML debriefing export.
+        Tacview = "tacview",
+        /// Lines of text, each an event.
+        Text = "text",
         /// Biological sequences, each letter an event.
         Fasta = "fasta",
         /// RTI+ strings: a length, then pairs of symbol and delay.
@@ -33,7 +37,7 @@ named_enum! {
 impl Format {
     /// Whether events have named fields, from which the case, event and time are chosen.
     pub fn has_columns(self) -> bool {
-        matches!(self, Self::Csv | Self::Tsv | Self::JsonLines | Self::Xes)
+        matches!(self, Self::Csv | Self::Tsv | Self::JsonLines | Self::Xes | Self::Tacview | Self::Text)
     }
 }
 
@@ -57,6 +61,18 @@ pub struct Reading {
     pub format: Format,
     /// The fields used, if the format has any.
     pub columns: Columns,
+    /// The rules that turned its records into actions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<RuleText>,
+}
+
+/// A rule file as it was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleText {
+    /// The pack's name, or the file's.
+    pub name: String,
+    /// Its contents.
+    pub text: String,
 }
 
 /// One of the files that a log came from.
@@ -66,6 +82,8 @@ pub struct Source {
     pub name: String,
     /// How it was read.
     pub reading: Reading,
+    /// Whether the name is that of a file that can be read again.
+    pub(crate) is_file: bool,
     /// The number of lines in the files before it.
     pub(crate) lines_before: u32,
 }

@@ -103,13 +103,14 @@ impl Summary {
     /// Everything but the size and the event types, as headings with their text.
     pub(crate) fn facts(&self) -> Vec<(&'static str, String)> {
         let mut facts = Vec::new();
-        for FileSummary { name, reading: Reading { format, columns } } in &self.files {
+        for FileSummary { name, reading: Reading { format, columns, rules } } in &self.files {
             let event = (!columns.event.is_empty()).then(|| columns.event.join(" + "));
             let roles =
                 [("case", &columns.case), ("event", &event), ("time", &columns.time), ("delay", &columns.delay)];
             let used: String =
                 roles.iter().filter_map(|(role, column)| Some(format!(", {role} from {}", column.as_ref()?))).collect();
-            facts.push(("File", format!("{name} (read as {format}{used})")));
+            let rules = rules.as_ref().map_or_else(String::new, |rules| format!(", with the rules {}", rules.name));
+            facts.push(("File", format!("{name} (read as {format}{used}{rules})")));
         }
         let range = |[least, median, most]: &[String; 3]| format!("{least} to {most}, median {median}");
         facts.push(("Events in a case", range(&self.case_length.map(thousands))));

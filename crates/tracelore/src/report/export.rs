@@ -1,6 +1,7 @@
 //! A model as a drawing or a table.
 
 use std::path::Path;
+use std::str::FromStr;
 
 use super::{curves, dot, svg};
 use crate::models::AnyModel;
@@ -35,13 +36,7 @@ pub struct ExportOptions {
 
 /// Writes `model` to `path`. `-` is standard output.
 pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: &dyn Progress) -> Result<()> {
-    let by_name = || match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()) {
-        None => Ok(ExportFormat::Csv),
-        Some(extension) => extension
-            .parse()
-            .map_err(|_| Error::Usage(format!("the name {} implies no format; pass --to", path.display()))),
-    };
-    let format = options.format.map_or_else(by_name, Ok)?;
+    let format = options.format.map_or_else(|| format_of(path, ExportFormat::Csv), Ok)?;
     if options.curves {
         return export_curves(model, path, format);
     }
@@ -60,6 +55,13 @@ pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: 
     progress.begin("Drawing", None);
     let text = draw(&drawn);
     write_file(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// The format that the extension of `path` names, or `usual` if it has none.
+pub(super) fn format_of<F: FromStr>(path: &Path, usual: F) -> Result<F> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let refusal = |_| Error::Usage(format!("the name {} implies no format; pass --to", path.display()));
+    name.trim_end_matches(".gz").rsplit_once('.').map_or(Ok(usual), |(_, extension)| extension.parse().map_err(refusal))
 }
 
 fn export_curves(model: &AnyModel, path: &Path, format: ExportFormat) -> Result<()> {

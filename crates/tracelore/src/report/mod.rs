@@ -2,6 +2,7 @@
 
 mod axis;
 mod box_plot;
+mod causal;
 mod curves;
 mod dot;
 mod export;
@@ -9,6 +10,7 @@ mod layout;
 mod page;
 mod svg;
 
+pub use causal::{CausalGraph, GraphFormat};
 pub use curves::curves;
 pub use dot::dot;
 pub use export::{ExportFormat, ExportOptions, export};

@@ -3,6 +3,7 @@
 mod acceptors;
 mod automata;
 mod bad_input;
+mod causes;
 mod chains;
 mod choice;
 mod contract;
@@ -13,5 +14,10 @@ mod model_file;
 mod pages;
 mod reading;
 mod refinement;
+mod replay_oracle;
 mod round_trips;
+mod rule_files;
+mod rule_packs;
+#[path = "../../examples/exercise/simulator.rs"]
+mod simulator;
 mod support;

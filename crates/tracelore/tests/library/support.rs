@@ -1,8 +1,11 @@
 use proptest::test_runner::{Config, RngSeed};
 use rand::SeedableRng;
-use tracelore::formats::{ReadOptions, read_from};
+use tracelore::causes::Rules;
+use tracelore::formats::{ReadOptions, RuleChoice, read_from};
 use tracelore::models::{AutomatonOptions, LearnOptions, Learner, MarkovOptions, Method};
 use tracelore::{Log, Model, Result, Silent, Table};
+
+use crate::simulator::{Truth, simulate};
 
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
@@ -61,4 +64,22 @@ pub fn rows(table: Table) -> Vec<Vec<String>> {
     let mut out = Vec::new();
     table.write_csv(&mut out).unwrap();
     csv::Reader::from_reader(&out[..]).deserialize().map(Result::unwrap).collect()
+}
+
+pub fn with_rules(rules: &str, log: &str) -> Result<Log> {
+    let rules = RuleChoice::Given(Rules::parse("my.rules", rules)?.into());
+    try_read(log, &ReadOptions { rules, ..ReadOptions::default() })
+}
+
+/// Each link as `cause_line effect_line kind fact certainty`, sorted.
+pub fn links(log: &Log) -> Vec<String> {
+    let mut links: Vec<String> = rows(log.story().unwrap().link_table()).iter().map(|row| row[..5].join(" ")).collect();
+    links.sort();
+    links
+}
+
+pub fn exercise(units: usize, seed: u64) -> (String, Truth) {
+    let mut text = Vec::new();
+    let truth = simulate(units, seed, &mut text).unwrap();
+    (String::from_utf8(text).unwrap(), truth)
 }

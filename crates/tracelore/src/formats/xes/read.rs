@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -10,28 +9,14 @@ use quick_xml::{Reader, XmlVersion};
 use super::{CASE_PREFIX, NAME};
 use crate::formats::parser::Parser;
 use crate::formats::text::{Block, Fault, LineCounter};
+use crate::formats::xml::{CUT_SHORT, after_last_tag, malformed};
 use crate::log::record::{Key, Problem, RecordSink};
 
 pub(in crate::formats) struct Xes;
 
 impl Parser for Xes {
     fn boundary(&self, bytes: &[u8]) -> Option<usize> {
-        const END: &[u8] = b"</trace>";
-        // Comments and character data are the only places where this text is not a tag.
-        let (mut last, mut from) = (None, 0);
-        loop {
-            let opening = memmem::find(&bytes[from..], b"<!").map_or(bytes.len(), |at| from + at);
-            last = memmem::rfind(&bytes[from..opening], END).map(|at| from + at + END.len()).or(last);
-            let closing: &[u8] = match bytes.get(opening + 2) {
-                Some(b'-') => b"-->",
-                Some(b'[') => b"]]>",
-                _ => b">",
-            };
-            match memmem::find(&bytes[opening..], closing) {
-                Some(at) => from = opening + at,
-                None => return last,
-            }
-        }
+        after_last_tag(bytes, b"</trace>")
     }
 
     fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
@@ -46,8 +31,9 @@ impl Parser for Xes {
                 Tag::Open(tag) => match tag.name {
                     "log" => in_log = !tag.is_empty,
                     name if !in_log => {
-                        return Err(elements
-                            .fault(format!("<{name}> is not the <log> of an XES file, the only XML that is read")));
+                        return Err(elements.fault(format!(
+                            "<{name}> is not the <log> of an XES file; the only other XML that is read is Tacview's"
+                        )));
                     }
                     "trace" => trace.read(&mut elements, tag.is_empty, sink)?,
                     "event" => return Err(elements.fault("this event is outside any trace; put it in one".to_owned())),
@@ -166,7 +152,7 @@ impl<'a> Elements<'a> {
     }
 
     fn cut_short(&mut self) -> Fault {
-        self.fault("the file ends before its tags are closed, so it was cut short; copy or export it again".to_owned())
+        self.fault(CUT_SHORT.to_owned())
     }
 }
 
@@ -179,10 +165,6 @@ fn plain_key_and_value(attributes: &str) -> Option<(&str, &str)> {
     let (key, rest) = unescaped(attributes.strip_prefix(" key=\"")?)?;
     let (value, rest) = unescaped(rest.strip_prefix("\" value=\"")?)?;
     matches!(rest, "\"" | "\" ").then_some((key, value))
-}
-
-fn malformed(error: impl std::fmt::Display) -> Problem {
-    format!("the XML is broken ({error}); mend it, or export the log again")
 }
 
 /// One trace, held until its end since its own attributes may follow its events. Reused to save allocations.

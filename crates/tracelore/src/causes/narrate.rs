@@ -1,0 +1,187 @@
+//! A whole log of records, replayed into a log of actions with its story.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::language::{Mistake, nearest};
+use super::replay::{Act, Outcome, Replay};
+use super::rules::{Clause, Rules};
+use crate::log::names::{Names, Strings};
+use crate::log::{Clock, Log, Story, Unit};
+use crate::words::{count, quoted, thousands};
+use crate::{Error, Progress, Result};
+
+/// Tallies in notes name no more kinds than this.
+const LISTED: usize = 8;
+
+/// The actions in the order of their making.
+#[derive(Default)]
+struct Made {
+    /// The record behind each.
+    records: Vec<u32>,
+    names: Names,
+    events: Vec<u32>,
+    case_names: Names,
+    cases: Vec<u32>,
+    involved: Names,
+    participants: Vec<(u32, u32)>,
+    /// Names of cases and participants that are yet to be numbered.
+    waiting: [Strings; 2],
+    waiting_actions: Vec<u32>,
+}
+
+impl Made {
+    fn add(&mut self, record: usize, act: &Act) {
+        for name in &act.involves {
+            self.waiting[1].push(name);
+            self.waiting_actions.push(self.records.len() as u32);
+        }
+        self.waiting[0].push(&act.case);
+        self.records.push(record as u32);
+        self.events.push(self.names.intern(&act.name));
+    }
+
+    /// Many lookups in a row keep their table in the cache, where the replay would push it out.
+    fn number_cases(&mut self) {
+        let [cases, involved] = std::mem::take(&mut self.waiting);
+        self.cases.extend(cases.iter().map(|name| self.case_names.intern(name)));
+        self.participants
+            .extend(self.waiting_actions.drain(..).zip(involved.iter().map(|name| self.involved.intern(name))));
+    }
+}
+
+/// Replays `records`, which is one case in time order. `unmatched` counts those already left out, by type.
+pub(crate) fn narrate(
+    mut records: Log,
+    mut unmatched: BTreeMap<String, usize>,
+    rules: &Rules,
+    keeps_attributes: bool,
+    progress: &dyn Progress,
+) -> Result<Log> {
+    let unit = check_time(&records, rules)?;
+    let kinds: Vec<Option<usize>> = records.event_types().map(|name| rules.type_named(name)).collect();
+    let slots: Vec<Option<usize>> = records.attribute_names().map(|name| rules.slot_of(name)).collect();
+    let (mut replay, mut made, mut story) = (Replay::new(rules, unit), Made::default(), Story::default());
+    let (mut seen, mut passed_over) = (vec![vec![]; rules.types.len()], vec![0; kinds.len()]);
+    let (mut now, mut refusal) = (0, None);
+    progress.begin("Replaying", Some(records.event_count() as u64));
+    for (record, &event) in records.events.iter().enumerate() {
+        if record % (1 << 16) == 0 && record > 0 {
+            made.number_cases();
+            progress.step(1 << 16)?;
+        }
+        let kind = kinds[event as usize].expect("records of other types were left out");
+        seen[kind].resize(rules.slots.len(), false);
+        now = records.times.as_ref().map_or(0, |times| times.ticks[record]);
+        let fields = records.attributes(record).filter_map(|(name, value)| Some((slots[name]?, value)));
+        match replay.step(kind, now, fields.inspect(|&(slot, _)| seen[kind][slot] = true)) {
+            Err(problem) => refusal = refusal.or_else(|| Some(records.error_at(record, problem))),
+            Ok(Outcome::Unmatched) => passed_over[event as usize] += 1,
+            Ok(Outcome::OnlyFacts) => {}
+            Ok(Outcome::Action(act)) => {
+                story.marks.push(act.marks);
+                made.add(record, &act);
+            }
+        }
+    }
+    made.number_cases();
+    // A misspelt field is the likelier cause of a refusal, and the more useful thing to say.
+    check_fields(&records, rules, &seen)?;
+    refusal.map_or(Ok(()), Err)?;
+    let (keys, open): (Vec<_>, Vec<_>) = replay.facts.into_iter().map(|facts| facts.finish(now)).unzip();
+    story.facts = rules.relations.iter().map(|relation| relation.name.clone()).zip(keys).collect();
+    (story.links, story.gaps) = (replay.links, replay.gaps);
+    for (name, records) in records.event_types().zip(passed_over).filter(|(_, records)| *records > 0) {
+        *unmatched.entry(name.to_owned()).or_default() += records;
+    }
+    for (kind, _) in rules.types.iter().zip(&seen).filter(|(kind, seen)| seen.is_empty() && !kind.rules.is_empty()) {
+        let strangers = unmatched.keys().map(String::as_str).filter(|name| rules.type_named(name).is_none());
+        if let Some(near) = nearest(&kind.name, strangers) {
+            progress.remark(&format!("No record has the type {}, but some have {}.", quoted(&kind.name), quoted(near)));
+        }
+    }
+    let unmatched = tally(unmatched.iter().map(|(name, records)| (name.as_str(), *records)));
+    if made.records.is_empty() {
+        let found = unmatched.map_or_else(String::new, |found| format!("; the log has {found}"));
+        return Err(Error::Unsuitable(format!("the rules {} make no action of this log{found}", quoted(rules.name()))));
+    }
+    let open = tally(rules.relations.iter().map(|relation| relation.name.as_str()).zip(open));
+    records.notes.extend(unmatched.map(|list| format!("Records that no rule matched: {list}.")));
+    records.notes.extend(open.map(|list| format!("Facts left open at the end: {list}.")));
+    if !keeps_attributes && rules.compare_by.as_ref().is_none_or(|name| records.attribute_index(name).is_err()) {
+        records.attributes = Arc::default();
+    }
+    story.compare_by = rules.compare_by.clone();
+    Ok(assemble(records, made, story))
+}
+
+fn check_time(records: &Log, rules: &Rules) -> Result<Unit> {
+    let mut clauses = rules.rules.iter().flat_map(|rule| &rule.clauses);
+    let refuse = |problem: &str| Err(Error::Unsuitable(problem.to_owned()));
+    match records.clock() {
+        Some((Clock::Delay, _)) => {
+            refuse("rules need times and not delays; name the times with --time, or pass --no-time")
+        }
+        Some((_, unit)) => Ok(unit),
+        None if records.event_count() > 0
+            && clauses.any(|clause| matches!(clause, Clause::Make { lifetime: Some(_), .. })) =>
+        {
+            refuse("the rules let facts expire, but the log has no times; name them with --time")
+        }
+        None => Ok(Unit { decimals: 0, seconds: false }),
+    }
+}
+
+/// Refuses a required field that no record of its type has. `seen` is empty for a type that never came.
+fn check_fields(records: &Log, rules: &Rules, seen: &[Vec<bool>]) -> Result<()> {
+    for (kind, seen) in seen.iter().enumerate().filter(|(_, seen)| !seen.is_empty()) {
+        if let Some(field) = rules.required(kind).find(|field| !seen[field.slot]) {
+            let name = &rules.slots[field.slot];
+            let problem = format!("no `{}` record of the log has a field `{name}`", rules.types[kind].name);
+            let mistake = Mistake::new(field.place, problem, "correct it, or declare it with `may have`");
+            return Err(mistake.or_spelling(name, records.attributes.offered().iter()).in_file(&rules.source));
+        }
+    }
+    Ok(())
+}
+
+/// "1,200 position, 3 radio", commonest first. None if all counts are zero.
+fn tally<'a>(counts: impl Iterator<Item = (&'a str, usize)>) -> Option<String> {
+    let mut counts: Vec<(&str, usize)> = counts.filter(|(_, count)| *count > 0).collect();
+    counts.sort_by_key(|(_, count)| Reverse(*count));
+    let mut parts: Vec<String> =
+        counts.iter().take(LISTED).map(|(name, count)| format!("{} {name}", thousands(count))).collect();
+    parts.extend((counts.len() > LISTED).then(|| format!("and {}", count(counts.len() - LISTED, "more kind"))));
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
+
+/// Groups the actions into cases, and numbers all that refers to them in that order.
+fn assemble(records: Log, mut made: Made, mut story: Story) -> Log {
+    let mut actions = Log { events: made.events, ..records.selection(&made.records) };
+    drop(records);
+    let cases: Vec<Option<u32>> = made.involved.strings().iter().map(|name| made.case_names.find(name)).collect();
+    actions.case_names = std::mem::take(&mut made.case_names).into_strings();
+    actions.sort_alphabet(made.names.strings());
+    let order = actions.group(made.cases).unwrap_or_else(|| (0..).take(made.records.len()).collect());
+    let mut places = made.records;
+    order.iter().zip(0..).for_each(|(&action, place)| places[action as usize] = place);
+    let place = |action: u32| places[action as usize];
+    story.links.par_iter_mut().for_each(|link| (link.cause, link.effect) = (place(link.cause), place(link.effect)));
+    story.links.par_sort_unstable_by_key(|link| {
+        (link.effect, link.relation, link.cause, link.kind as u8, link.certainty as u8)
+    });
+    story.gaps.iter_mut().for_each(|gap| gap.action = place(gap.action));
+    story.gaps.sort_by_key(|gap| gap.action);
+    let known = |&(action, name): &(u32, u32)| Some((place(action), cases[name as usize]?));
+    story.participants = made.participants.iter().filter_map(known).collect();
+    story.participants.sort_unstable();
+    story.marks = order.iter().map(|&action| story.marks[action as usize]).collect();
+    story.active = (0..).zip(&story.marks).filter(|(_, marks)| !marks.passive).map(|(action, _)| action).collect();
+    let passive = story.marks.len() - story.active.len();
+    actions.notes.extend((passive > 0).then(|| format!("Models skip {}.", count(passive, "passive action"))));
+    let log = actions.only(&story.active);
+    Log { story: Some(Arc::new(Story { actions, ..story })), ..log }
+}

@@ -1,0 +1,101 @@
+//! A causal graph as a table, as JSON or for Graphviz.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::dot::dot;
+use super::export::format_of;
+use crate::debrief::Episodes;
+use crate::log::{Certainty, LinkKind, Story};
+use crate::models::{Edge, Graph, Node};
+use crate::words::{count, named_enum};
+use crate::{Result, Table, write_file};
+
+named_enum! {
+    /// A form to write a causal graph in.
+    pub enum GraphFormat {
+        /// A row for each edge.
+        Csv = "csv",
+        /// Graphviz source.
+        Dot = "dot",
+        /// One object with `nodes`, `edges` and `gaps`.
+        Json = "json",
+    }
+}
+
+/// A story's graph, in full or folded.
+#[derive(Clone, Copy)]
+pub struct CausalGraph<'a> {
+    /// The actions and their links.
+    pub story: &'a Story,
+    /// The episodes, if they are to be the nodes.
+    pub episodes: Option<&'a Episodes<'a>>,
+}
+
+impl<'a> CausalGraph<'a> {
+    /// A row for each node.
+    pub fn nodes(self) -> Table<'a> {
+        self.episodes.map_or_else(|| self.story.action_table(), Episodes::table)
+    }
+
+    /// A row for each edge.
+    pub fn edges(self) -> Table<'a> {
+        self.episodes.map_or_else(|| self.story.link_table(), Episodes::edge_table)
+    }
+
+    /// Writes the graph in this `format`, or else the one that the name implies. `-` is standard output.
+    pub fn write(self, path: &Path, format: Option<GraphFormat>) -> Result<()> {
+        let format = format.map_or_else(|| format_of(path, GraphFormat::Csv), Ok)?;
+        write_file(path, |out| match format {
+            GraphFormat::Csv => self.edges().write_csv(out),
+            GraphFormat::Dot => out.write_all(dot(&self.drawing()).as_bytes()),
+            GraphFormat::Json => self.write_json(out),
+        })
+    }
+
+    fn write_json(self, out: &mut dyn Write) -> io::Result<()> {
+        for (start, table) in
+            [("{\"nodes\":", self.nodes()), (",\n\"edges\":", self.edges()), (",\n\"gaps\":", self.story.gap_table())]
+        {
+            out.write_all(start.as_bytes())?;
+            table.write_json(out)?;
+        }
+        out.write_all(b"}\n")
+    }
+
+    fn drawing(self) -> Graph {
+        let (story, log) = (self.story, self.story.actions());
+        let node = |name: &str, action: usize, size: usize| {
+            let mut details = vec![log.case_name(log.case_of(action)).to_owned()];
+            details.extend(log.place(action).into_iter().chain((size > 1).then(|| count(size, "action"))));
+            details.extend(story.gaps_of(action).iter().map(|gap| format!("gap: {gap}")));
+            Node { label: name.to_owned(), details, is_final: story.marks(action).key_moment }
+        };
+        let edge =
+            |from: u32, to: u32, label: String| Edge { from: from as usize, to: to as usize, label, ..Edge::default() };
+        match self.episodes {
+            Some(episodes) => Graph {
+                nodes: episodes
+                    .all
+                    .iter()
+                    .map(|episode| node(episodes.name(episode), episode.actions.start, episode.actions.len()))
+                    .collect(),
+                edges: episodes.edges.iter().map(|&(from, to, links)| edge(from, to, count(links, "link"))).collect(),
+            },
+            None => Graph {
+                nodes: (0..log.event_count()).map(|action| node(log.event_name(action), action, 1)).collect(),
+                edges: (story.links().iter())
+                    .map(|link| Edge {
+                        detail: if link.certainty == Certainty::Certain {
+                            String::new()
+                        } else {
+                            link.certainty.to_string()
+                        },
+                        dashed: link.kind == LinkKind::Continuity,
+                        ..edge(link.cause, link.effect, story.fact(link))
+                    })
+                    .collect(),
+            },
+        }
+    }
+}
