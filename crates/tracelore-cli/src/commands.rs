@@ -1,20 +1,18 @@
 //! Each command as a few calls to the library.
 
-use std::path::{Path, PathBuf};
-
-use tracelore::debrief::{DebriefOptions, debrief};
-use tracelore::formats::{self, ReadOptions};
+use tracelore::formats;
 use tracelore::models::{AnyModel, DecodeOptions, Endings, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
-use tracelore::{Error, Log, Model, Progress, Result, Table, check_output, detect, write_file};
+use tracelore::{Log, Model, Result, Table, check_output};
 
-use crate::arguments::{Applied, Command, Input, Judging, LogOutput, Modelling};
+use crate::arguments::{Applied, Command, LogOutput};
+use crate::judge;
 use crate::terminal::{Terminal, is_screen};
 
 pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
     match command {
         Command::Debrief { output, judging, modelling, input } => {
-            write_debrief(output, &judging, &modelling, &input, terminal)
+            judge::write_debrief(output, &judging, &modelling, &input, terminal)
         }
         Command::Inspect { json, input } => {
             let summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.whole().summary();
@@ -61,52 +59,12 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             }
             report::export(&model, &output.path, &ExportOptions { format: to, max_edges, curves }, terminal)
         }
-        Command::Detect { judging, output, input } => {
-            check_output(&output.path, input.files().chain(&judging.baseline))?;
-            let (log, baseline) = read_with_baseline(&input, &judging, input.options()?, terminal)?;
-            let detection = detect::detect(&log, baseline.as_ref(), &judging.options(), terminal)?;
-            terminal.show(detection.table(&log), &output.path)
+        Command::Compare { before, after, output, reading } => {
+            judge::compare([&before, &after], &output.path, &reading, terminal)
         }
+        Command::Watch(watch) => judge::watch(&watch, terminal),
+        Command::Detect(detect) => judge::detect(&detect, terminal),
     }
-}
-
-fn write_debrief(
-    output: Option<PathBuf>,
-    judging: &Judging,
-    modelling: &Modelling,
-    input: &Input,
-    terminal: &Terminal,
-) -> Result<()> {
-    let path = output.as_deref().unwrap_or(Path::new("report.html"));
-    if output.is_none() && path.exists() && !report::is_page(path) {
-        return Err(Error::Unsuitable(
-            "report.html is here already and is not Tracelore's; name the page with -o".to_owned(),
-        ));
-    }
-    check_output(path, input.files().chain(&judging.baseline))?;
-    let (log, baseline) = read_with_baseline(input, judging, input.with_attributes()?, terminal)?;
-    let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
-    let debrief = debrief(&log, baseline.as_ref(), &options, terminal)?;
-    terminal.begin("Drawing", None);
-    let page = report::page(&debrief);
-    write_file(path, |out| out.write_all(page.as_bytes()))?;
-    if path == Path::new("-") {
-        return Ok(());
-    }
-    terminal.print(format!("{debrief}Wrote {}\n", path.display()))
-}
-
-fn read_with_baseline(
-    input: &Input,
-    judging: &Judging,
-    options: ReadOptions,
-    terminal: &Terminal,
-) -> Result<(Log, Option<Log>)> {
-    let baseline = (!judging.baseline.is_empty())
-        .then(|| formats::read(&judging.baseline, &input.options()?, terminal))
-        .transpose()?;
-    let like = baseline.as_ref().map(|baseline| baseline.sources()[0].reading.clone());
-    Ok((formats::read(&input.logs, &ReadOptions { like, ..options }, terminal)?, baseline))
 }
 
 fn write_log(log: &Log, output: &LogOutput, terminal: &Terminal) -> Result<()> {

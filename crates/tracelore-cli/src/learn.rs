@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use tracelore::detect::Profile;
 use tracelore::formats::{self, ReadOptions};
 use tracelore::models::{Acceptor, AcceptorOptions, AnyModel, AutomatonOptions, Learner, MarkovOptions};
 use tracelore::{Log, Model, Progress, Result, check_output};
@@ -11,6 +12,14 @@ use crate::terminal::Terminal;
 
 pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
     match kind {
+        Kind::Profile { group_by, files } => {
+            let options =
+                ReadOptions { skip_attributes: group_by.is_none(), needs_cases: true, ..files.input.options()? };
+            let profile = Profile::learn(&read(&files, &options, terminal)?, group_by.as_deref(), terminal)?;
+            profile.save(&files.output)?;
+            terminal.remark(&format!("Learned: {profile}."));
+            Ok(())
+        }
         Kind::Automaton { method, significance, max_states, patience, learning } => generative(
             &Learner::Automaton(AutomatonOptions { method, significance, max_states, patience }),
             &learning,

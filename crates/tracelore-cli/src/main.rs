@@ -3,6 +3,7 @@
 mod arguments;
 mod causes;
 mod commands;
+mod judge;
 mod learn;
 mod terminal;
 

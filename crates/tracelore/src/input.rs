@@ -48,3 +48,22 @@ impl<R: BufRead> Read for Gzip<R> {
         })
     }
 }
+
+/// Replaces `\r\n` and `\r` by `\n` in `bytes` from `start` on. A pair may be split between two calls.
+pub(crate) fn unify_line_endings(bytes: &mut Vec<u8>, start: usize, after_carriage_return: &mut bool) {
+    let (mut from, mut to) = (start, start);
+    while from < bytes.len() {
+        from += usize::from(std::mem::take(after_carriage_return) && bytes[from] == b'\n');
+        let found = memchr::memchr(b'\r', &bytes[from..]);
+        let length = found.map_or(bytes.len() - from, |at| at + 1);
+        if from != to {
+            bytes.copy_within(from..from + length, to);
+        }
+        (from, to) = (from + length, to + length);
+        if found.is_some() {
+            bytes[to - 1] = b'\n';
+            *after_carriage_return = true;
+        }
+    }
+    bytes.truncate(to);
+}

@@ -31,7 +31,9 @@ mod output;
 mod progress;
 pub mod report;
 mod stats;
+mod stored;
 mod table;
+pub mod watch;
 mod words;
 
 pub use error::{Error, Result};

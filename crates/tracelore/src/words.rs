@@ -16,6 +16,15 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }
 
+/// "once" or "1,200 times".
+pub(crate) fn times(count: usize) -> String {
+    match count {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        count => format!("{} times", thousands(count)),
+    }
+}
+
 /// A probability as a percentage that never rounds to a false 0% or 100%.
 pub(crate) fn percent(share: f64) -> String {
     match share * 100.0 {

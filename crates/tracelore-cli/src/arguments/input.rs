@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use tracelore::Result;
 use tracelore::formats::{ReadOptions, RuleChoice};
-use tracelore::log::{Columns, Format};
+use tracelore::log::{Columns, Format, Window};
 
 use super::one_of;
 
@@ -43,6 +43,9 @@ pub struct Reading {
     /// Ignore time, and take events in file order
     #[arg(long, help_heading = HEADING, group = "clock")]
     no_time: bool,
+    /// Cut the log into windows: 100 (events), 5min, or gap:30s [default: chosen if cases are needed and there are none]
+    #[arg(long, help_heading = HEADING, value_name = "SIZE")]
+    window: Option<Window>,
     /// The column that labels each case as positive or negative
     #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
     label: Option<String>,
@@ -81,6 +84,7 @@ impl Reading {
                 time: self.time.clone(),
                 delay: self.delay.clone(),
             },
+            window: self.window,
             label: self.label.clone(),
             classifier: self.classifier.clone(),
             lifecycle: self.lifecycle,

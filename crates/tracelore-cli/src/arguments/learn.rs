@@ -10,6 +10,15 @@ use super::{Input, Seed, one_of};
 
 #[derive(Subcommand)]
 pub enum Kind {
+    /// All that detect and watch need to know of normal behaviour
+    #[command(after_help = "Example:\n  tracelore learn profile last-month.csv -o normal.json")]
+    Profile {
+        /// Learn apart for each value of this attribute, or none [default: as the rules say]
+        #[arg(long, value_name = "ATTRIBUTE")]
+        group_by: Option<String>,
+        #[command(flatten)]
+        files: Files,
+    },
     /// A timed automaton, or without time a probabilistic DFA
     #[command(
         after_help = "Example:\n  tracelore learn automaton strings.rti --method rti-plus --bins 0,10,20 -o model.json"

@@ -1,6 +1,7 @@
 //! The command line's grammar and help.
 
 mod causes;
+mod detect;
 mod generate;
 mod input;
 mod learn;
@@ -11,14 +12,14 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use tracelore::DEFAULT_SEED;
-use tracelore::detect::{DetectMethod, DetectOptions};
 use tracelore::log::Format;
 use tracelore::models::{Endings, SampleOptions};
 use tracelore::report::ExportFormat;
 
 pub use causes::{Causes, Why};
+pub use detect::{Detect, Judging, Watch};
 pub use generate::Generate;
-pub use input::Input;
+pub use input::{Input, Reading};
 pub use learn::{Files, Kind, Learning, Modelling};
 
 /// Learns how a system behaves from its event log, then shows what happened and what was unusual.
@@ -34,7 +35,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write one page that shows normal behaviour and the unusual cases
+    /// Write one page that shows what happened, why, and what was unusual
     #[command(after_help = "Example:\n  tracelore debrief today.csv --baseline last-week.csv -o today.html")]
     Debrief {
         /// The page to write [default: report.html]
@@ -153,14 +154,22 @@ pub enum Command {
     },
     /// Score each case, and say which are unusual and why
     #[command(after_help = "Example:\n  tracelore detect today.csv --baseline last-week.csv")]
-    Detect {
-        #[command(flatten)]
-        judging: Judging,
+    Detect(Detect),
+    /// List the transitions and delays that differ significantly between two logs
+    #[command(after_help = "Example:\n  tracelore compare last-week.csv today.csv")]
+    Compare {
+        /// The earlier log
+        before: PathBuf,
+        /// The later log
+        after: PathBuf,
         #[command(flatten)]
         output: Output,
         #[command(flatten)]
-        input: Input,
+        reading: Reading,
     },
+    /// Judge events as they come, and write alerts as JSON Lines
+    #[command(after_help = "Example:\n  tracelore watch normal.json /var/log/jobs.jsonl")]
+    Watch(Watch),
 }
 
 #[derive(Args)]
@@ -200,25 +209,6 @@ pub struct Applied {
 impl Applied {
     pub fn check_output(&self) -> tracelore::Result<()> {
         tracelore::check_output(&self.output.path, self.input.files().chain([&self.model]))
-    }
-}
-
-#[derive(Args)]
-pub struct Judging {
-    /// A log of normal behaviour [default: the log itself]
-    #[arg(long, value_name = "LOG")]
-    pub baseline: Vec<PathBuf>,
-    /// How to score cases
-    #[arg(long, default_value_t, value_parser = one_of::<DetectMethod>(DetectMethod::NAMES))]
-    method: DetectMethod,
-    /// The log-probability per event below which a case is unusual [default: the box plot's fence]
-    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
-    threshold: Option<f64>,
-}
-
-impl Judging {
-    pub fn options(&self) -> DetectOptions {
-        DetectOptions { method: self.method, threshold: self.threshold }
     }
 }
 

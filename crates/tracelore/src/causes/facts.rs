@@ -114,11 +114,15 @@ impl Facts {
         self.queues.len() + self.sweeps.len()
     }
 
-    /// Forgets the facts that nothing has used since `moment`, and numbers the rest anew.
-    pub fn forget_before(&mut self, moment: i64, now: i64) {
+    /// Forgets the facts that nothing has used since `moment` and all but the newest `most`, and numbers the rest anew.
+    pub fn forget_before(&mut self, moment: i64, most: usize, now: i64) {
         let Self { queues, sweeps } = std::mem::take(self);
+        let oldest = queues.len().saturating_sub(most) as u32;
         let (keys, queues) = queues.into_parts();
-        for (fact, mut queue) in queues.filter(|(_, queue)| queue.last_used >= moment) {
+        let mut kept: Vec<(u32, Queue)> =
+            queues.filter(|(fact, queue)| queue.last_used >= moment && *fact >= oldest).collect();
+        kept.sort_unstable_by_key(|(fact, _)| *fact);
+        for (fact, mut queue) in kept {
             queue.catch_up(&sweeps, now);
             *self.queues.entry(keys.get(fact as usize)).1 = Queue { sweeps_seen: 0, ..queue };
         }

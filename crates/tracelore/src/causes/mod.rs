@@ -19,6 +19,6 @@ pub(crate) use narrate::narrate;
 pub(crate) use neighbours::{Direction, Neighbours};
 pub use packs::pack_table;
 pub(crate) use packs::packs;
-pub(crate) use replay::Replay;
+pub(crate) use replay::{Outcome, Replay};
 pub use rules::Rules;
 pub(crate) use rules::TimeStyle;

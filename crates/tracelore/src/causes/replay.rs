@@ -30,6 +30,8 @@ pub(crate) struct Act<'a> {
     pub case: Cow<'a, str>,
     pub involves: Vec<Cow<'a, str>>,
     pub marks: Marks,
+    /// Its first missing premise.
+    pub gap: Option<&'a Gap>,
 }
 
 /// What became of a record.
@@ -65,7 +67,7 @@ impl<'r> Replay<'r> {
         self.now = now;
         self.slots.iter_mut().for_each(String::clear);
         fields.for_each(|(slot, value)| value.clone_into(&mut self.slots[slot]));
-        let rules = self.rules;
+        let (rules, gaps_before) = (self.rules, self.gaps.len());
         let mut candidates = rules.types[kind].rules.iter().map(|&rule| &rules.rules[rule]);
         let Some(rule) = candidates.find(|rule| self.apply(rule)) else { return Ok(Outcome::Unmatched) };
         let Some(action) = &rule.action else { return Ok(Outcome::OnlyFacts) };
@@ -78,7 +80,7 @@ impl<'r> Replay<'r> {
             ));
         }
         let involves = rule.involves.iter().map(|term| term.value(&self.slots)).collect();
-        Ok(Outcome::Action(Act { name, case, involves, marks: rule.marks }))
+        Ok(Outcome::Action(Act { name, case, involves, marks: rule.marks, gap: self.gaps.get(gaps_before) }))
     }
 
     /// The number of facts that are remembered.
@@ -86,9 +88,10 @@ impl<'r> Replay<'r> {
         self.facts.iter().map(Facts::size).sum()
     }
 
-    /// Keeps an endless replay in bounded memory. Links made before no longer name their facts.
-    pub fn forget_before(&mut self, moment: i64) {
-        self.facts.iter_mut().for_each(|facts| facts.forget_before(moment, self.now));
+    /// Keeps an endless replay in bounded memory, with at `most` so many facts of a relation.
+    /// Links made before no longer name their facts.
+    pub fn forget_before(&mut self, moment: i64, most: usize) {
+        self.facts.iter_mut().for_each(|facts| facts.forget_before(moment, most, self.now));
     }
 
     /// False if a guard fails, which is before anything has changed.

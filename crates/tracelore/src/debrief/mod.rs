@@ -1,26 +1,37 @@
 //! The main job: everything that a page needs to say about a log.
 
+mod changes;
 mod episodes;
+mod moments;
+mod nearest;
 mod phases;
 
 use std::fmt;
 
+use rayon::prelude::*;
+
+pub use changes::{Change, change_table, compare};
 pub use episodes::{Episode, Episodes};
+pub use moments::{Moment, MomentKind};
+pub use nearest::Pairing;
 pub use phases::Phases;
 
-use crate::detect::{DetectOptions, Detection, detect};
+use crate::detect::{Baseline, DetectOptions, Detection, detect};
 use crate::log::{Log, Summary};
 use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
-use crate::words::{count, printable, thousands};
+use crate::words::{count, printable};
 use crate::{Progress, Result, Silent};
+use nearest::Matcher;
 
 /// Nobody can follow a drawing with many more states than this.
 const READABLE_STATES: usize = 16;
 /// A longer search would change little that a drawing shows.
 const PATIENCE: usize = 1;
-/// The short summary names this many cases.
-const NAMED_CASES: usize = 5;
+/// The short summary names this many moments.
+const NAMED_MOMENTS: usize = 5;
+/// Each finding has at most this many of its cases paired with a normal one.
+const PAIRED_CASES: usize = 25;
 
 /// How to debrief.
 #[derive(Clone, Debug, Default)]
@@ -36,10 +47,12 @@ pub struct DebriefOptions {
 pub struct Debrief<'a> {
     /// The log under review.
     pub log: &'a Log,
-    /// What is in it.
+    /// What is in it, passive actions too.
     pub summary: Summary,
-    /// What is in the log that stands for normal behaviour, if that is another.
-    pub baseline: Option<Summary>,
+    /// What stood for normal behaviour. A profile has no cases, so the models are then the log's own.
+    pub baseline: Baseline<'a>,
+    /// How the debrief was made.
+    pub options: DebriefOptions,
     /// Normal behaviour as an automaton that is small enough to read.
     pub automaton: Model,
     /// Normal behaviour as a first-order chain.
@@ -48,40 +61,72 @@ pub struct Debrief<'a> {
     pub hmm: Model,
     /// The unusual cases.
     pub detection: Detection,
+    /// The oddest cases of each finding, and any others that have a reason, each beside its nearest normal case.
+    pub pairings: Vec<(usize, Pairing)>,
+    /// The log, folded by the HMM.
+    pub episodes: Episodes<'a>,
+    /// What is most worth discussing.
+    pub moments: Vec<Moment>,
+    /// The differences from the baseline, if that is a log.
+    pub changes: Option<Vec<Change>>,
 }
 
-/// Learns normal behaviour from `baseline`, or else from `log` itself, and finds what is unusual in `log`.
+/// Learns normal behaviour from `baseline`, and finds what is worth discussing in `log`.
 pub fn debrief<'a>(
     log: &'a Log,
-    baseline: Option<&Log>,
+    baseline: Baseline<'a>,
     options: &DebriefOptions,
     progress: &dyn Progress,
 ) -> Result<Debrief<'a>> {
-    let normal = baseline.unwrap_or(log);
-    let automaton = Learner::Automaton(AutomatonOptions {
-        max_states: Some(READABLE_STATES),
-        patience: PATIENCE,
-        ..AutomatonOptions::default()
-    });
-    let automaton = Model::learn(normal, &automaton, &options.learn, &Quiet::with_bars(progress))?;
-    let chain = Model::learn(
-        normal,
-        &Learner::Markov(MarkovOptions { order: Some(1) }),
-        &options.learn,
-        &Quiet::new(progress),
-    )?;
-    let hmm = Model::learn(normal, &Learner::Hmm(quick_hmm()), &options.learn, &Quiet::with_bars(progress))?;
-    progress.begin("Looking for unusual cases", None);
+    let (normal, quiet) = (baseline.log().unwrap_or(log), Quiet::with_bars(progress));
     let detection = detect(log, baseline, &options.detect, progress)?;
-    Ok(Debrief { log, summary: log.summary(), baseline: baseline.map(Log::summary), automaton, chain, hmm, detection })
+    let automaton =
+        AutomatonOptions { max_states: Some(READABLE_STATES), patience: PATIENCE, ..AutomatonOptions::default() };
+    let automaton = Model::learn(normal, &Learner::Automaton(automaton), &options.learn, &quiet)?;
+    let chain = Model::learn(normal, &Learner::Markov(MarkovOptions { order: Some(1) }), &options.learn, &quiet)?;
+    let hmm = Model::learn(normal, &Learner::Hmm(quick_hmm()), &options.learn, &quiet)?;
+    progress.begin("Choosing what to show", None);
+    let ((episodes, changes), (moments, summary)) = rayon::join(
+        || (fold(log, &hmm, &detection), baseline.log().map(|baseline| compare(baseline, log))),
+        || (moments::moments(log, &detection), log.whole().summary()),
+    );
+    let pairings = pairings(log, baseline.log(), &detection);
+    let options = options.clone();
+    Ok(Debrief {
+        log,
+        summary,
+        baseline,
+        options,
+        automaton,
+        chain,
+        hmm,
+        detection,
+        pairings,
+        episodes,
+        moments,
+        changes,
+    })
+}
+
+fn fold<'a>(log: &'a Log, hmm: &Model, detection: &Detection) -> Episodes<'a> {
+    Episodes::of(log, Phases::of(log, &hmm.run(log, &Silent).states()), detection.odd_events())
+}
+
+fn pairings(log: &Log, baseline: Option<&Log>, detection: &Detection) -> Vec<(usize, Pairing)> {
+    let matcher = Matcher::new(log, baseline.unwrap_or(log), |case| {
+        baseline.is_some() || detection.verdicts[case].reason.is_empty()
+    });
+    let of_findings = detection.findings.iter().flat_map(|finding| finding.cases.iter().copied().take(PAIRED_CASES));
+    let cases: Vec<usize> =
+        of_findings.chain(detection.ranked().into_iter().filter(|&case| !detection.verdicts[case].unusual)).collect();
+    let pair = |case: usize| Some((case, matcher.pair(case, *detection.verdicts[case].odd_events.first()?)?));
+    cases.into_par_iter().filter_map(pair).collect()
 }
 
 /// Folds `log` into episodes by an HMM that is learned from it, and keeps its unusual events apart.
 pub fn episodes<'a>(log: &'a Log, options: &DebriefOptions, progress: &dyn Progress) -> Result<Episodes<'a>> {
     let hmm = Model::learn(log, &Learner::Hmm(quick_hmm()), &options.learn, &Quiet::with_bars(progress))?;
-    let phases = Phases::of(log, &hmm.run(log, &Silent).states());
-    let detection = detect(log, None, &options.detect, &Quiet::with_bars(progress))?;
-    Ok(Episodes::of(log, phases, detection.verdicts.iter().flat_map(|verdict| verdict.odd_events.iter().copied())))
+    Ok(fold(log, &hmm, &detect(log, Baseline::Itself, &options.detect, &Quiet::with_bars(progress))?))
 }
 
 /// The thesis's sizes, searched less thoroughly than `learn hmm` does, since the model is only looked at.
@@ -89,28 +134,16 @@ fn quick_hmm() -> HmmOptions {
     HmmOptions { states: Some(StateRange::USUAL), folds: 5, restarts: 2, tolerance: 2e-4, ..HmmOptions::default() }
 }
 
-impl Debrief<'_> {
-    /// How many cases are unusual, in a sentence.
-    pub(crate) fn finding(&self) -> String {
-        let all = count(self.summary.cases, "case");
-        match self.detection.ranked().len() {
-            0 => format!("Nothing is unusual in the {all}."),
-            1 => format!("1 of the {all} is unusual."),
-            found => format!("{} of the {all} are unusual.", thousands(found)),
-        }
-    }
-}
-
 impl fmt::Display for Debrief<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{}.\nNormal behaviour: {}.\n{}", self.summary.size(), self.automaton, self.finding())?;
-        self.detection.ranked().into_iter().take(NAMED_CASES).try_for_each(|case| {
-            writeln!(
-                out,
-                "  {}: {}",
-                printable(self.log.case_name(case)),
-                printable(&self.detection.verdicts[case].reason)
-            )
-        })
+        write!(out, "{}.\n{}", self.summary.size(), self.detection)?;
+        self.changes
+            .iter()
+            .try_for_each(|changes| writeln!(out, "{} from the baseline.", count(changes.len(), "change")))?;
+        for (rank, moment) in self.moments.iter().take(NAMED_MOMENTS).enumerate() {
+            out.write_str(if rank == 0 { "Worth discussing:\n" } else { "" })?;
+            writeln!(out, "{:>4}. {}\n      {}", rank + 1, printable(&moment.title), printable(&moment.text))?;
+        }
+        Ok(())
     }
 }

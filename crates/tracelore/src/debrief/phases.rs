@@ -6,6 +6,12 @@ use crate::log::Log;
 
 /// States are joined until a run of one phase has this many events on average, or two phases are left.
 const WANTED_RUN: f64 = 5.0;
+/// Short cases are not folded into fewer runs than this.
+const RUNS_IN_A_CASE: f64 = 5.0;
+/// More colours than this cannot be told apart.
+const MOST_PHASES: usize = 6;
+/// Nor can two phases that have this much of their events in common.
+const ALIKE_FROM: f64 = 0.6;
 /// A phase is named after its commonest events, until they cover this much or number [`NAMING_EVENTS`].
 const NAMING_SHARE: f64 = 0.7;
 const NAMING_EVENTS: usize = 3;
@@ -19,64 +25,84 @@ pub struct Phases {
     pub names: Vec<String>,
 }
 
+/// Some states, and how often they have each type of event.
+struct Phase {
+    states: Vec<usize>,
+    counts: Vec<usize>,
+    size: f64,
+}
+
+impl Phase {
+    fn overlap(&self, other: &Self) -> f64 {
+        self.counts
+            .iter()
+            .zip(&other.counts)
+            .map(|(&own, &theirs)| (own as f64 / self.size).min(theirs as f64 / other.size))
+            .sum()
+    }
+
+    fn name(&self, log: &Log) -> String {
+        let mut ranked: Vec<(&str, usize)> = log.event_types().zip(self.counts.iter().copied()).collect();
+        ranked.sort_by_key(|&(_, count)| Reverse(count));
+        let mut left = NAMING_SHARE * self.size;
+        let naming = ranked.into_iter().take(NAMING_EVENTS).take_while(|&(_, count)| {
+            left -= count as f64;
+            left + count as f64 > 0.0
+        });
+        naming.map(|(name, _)| name).collect::<Vec<_>>().join(" / ")
+    }
+}
+
+/// The two phases to join next, the later first. `flow` counts the moves between states, in either direction.
+fn next_to_join(phases: &[Phase], flow: &[Vec<f64>], most_changes: f64) -> Option<[usize; 2]> {
+    let pairs = || (0..phases.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
+    let between = |[one, other]: [usize; 2]| -> f64 {
+        phases[one].states.iter().flat_map(|&from| phases[other].states.iter().map(move |&to| flow[from][to])).sum()
+    };
+    let alike = pairs().find(|&[one, other]| phases[one].overlap(&phases[other]) >= ALIKE_FROM);
+    if alike.is_some() || (phases.len() <= MOST_PHASES && pairs().map(between).sum::<f64>() <= most_changes) {
+        return alike;
+    }
+    // Flow is measured against what the two sizes alone would give, or a large phase would swallow all.
+    let tightness = |&pair: &[usize; 2]| between(pair) / (phases[pair[0]].size * phases[pair[1]].size);
+    pairs().max_by(|one, other| tightness(one).total_cmp(&tightness(other)))
+}
+
 impl Phases {
     /// Joins the `states` of the events of `log`, of which there are at most 256 different ones.
     pub fn of(log: &Log, states: &[u32]) -> Self {
         let count = states.iter().max().map_or(0, |&last| last as usize + 1);
-        let (mut visits, mut flow) = (vec![0.0; count], vec![vec![0.0; count]; count]);
-        states.iter().for_each(|&state| visits[state as usize] += 1.0);
+        let mut phases: Vec<Phase> = (0..count)
+            .map(|state| Phase { states: vec![state], counts: vec![0; log.alphabet.len()], size: 0.0 })
+            .collect();
+        for (&state, &event) in states.iter().zip(&log.events) {
+            phases[state as usize].counts[event as usize] += 1;
+            phases[state as usize].size += 1.0;
+        }
+        phases.retain(|phase| phase.size > 0.0);
+        let mut flow = vec![vec![0.0; count]; count];
         for pair in log.cases().flat_map(|events| states[events].windows(2)) {
             flow[pair[0] as usize][pair[1] as usize] += 1.0;
             flow[pair[1] as usize][pair[0] as usize] += 1.0;
         }
-        let mut phases: Vec<Vec<usize>> =
-            (0..count).filter(|&state| visits[state] > 0.0).map(|state| vec![state]).collect();
-        let size = |phase: &[usize]| phase.iter().map(|&state| visits[state]).sum::<f64>();
-        while phases.len() > 2 {
-            let between = |one: usize, other: usize| {
-                phases[one]
-                    .iter()
-                    .flat_map(|&from| phases[other].iter().map(move |&to| (from, to)))
-                    .map(|(from, to)| flow[from][to])
-                    .sum::<f64>()
-            };
-            let pairs: Vec<(usize, usize, f64)> = (0..phases.len())
-                .flat_map(|one| (0..one).map(move |other| (one, other)))
-                .map(|(one, other)| (one, other, between(one, other)))
-                .collect();
-            let changes: f64 = pairs.iter().map(|pair| pair.2).sum();
-            if changes * WANTED_RUN <= states.len() as f64 {
-                break;
-            }
-            // Flow is measured against what the two sizes alone would give, or a large phase would swallow all.
-            let tightness =
-                |&(one, other, flow): &(usize, usize, f64)| flow / (size(&phases[one]) * size(&phases[other]));
-            let Some(&(one, other, _)) = pairs.iter().max_by(|a, b| tightness(a).total_cmp(&tightness(b))) else {
-                break;
-            };
-            let joined = phases.remove(one);
-            phases[other].extend(joined);
+        let most_changes = (states.len() as f64 / WANTED_RUN).max(RUNS_IN_A_CASE * log.case_count() as f64);
+        while phases.len() > 2
+            && let Some([one, other]) = next_to_join(&phases, &flow, most_changes)
+        {
+            let (gone, kept) = (phases.remove(one), &mut phases[other]);
+            kept.counts.iter_mut().zip(gone.counts).for_each(|(count, more)| *count += more);
+            kept.states.extend(gone.states);
+            kept.size += gone.size;
         }
-        phases.sort_by(|one, other| size(other).total_cmp(&size(one)));
+        phases.sort_by(|one, other| other.size.total_cmp(&one.size));
         let mut of_states = vec![0; count];
         phases
             .iter()
-            .enumerate()
-            .for_each(|(phase, states)| states.iter().for_each(|&state| of_states[state] = phase as u8));
-        let of_events: Vec<u8> = states.iter().map(|&state| of_states[state as usize]).collect();
-        let mut counts = vec![vec![0; log.alphabet.len()]; phases.len()];
-        of_events.iter().zip(&log.events).for_each(|(&phase, &event)| counts[usize::from(phase)][event as usize] += 1);
-        Self { of_events, names: counts.iter().map(|counts| name(log, counts)).collect() }
+            .zip(0..)
+            .for_each(|(phase, index)| phase.states.iter().for_each(|&state| of_states[state] = index));
+        Self {
+            of_events: states.iter().map(|&state| of_states[state as usize]).collect(),
+            names: phases.iter().map(|phase| phase.name(log)).collect(),
+        }
     }
-}
-
-fn name(log: &Log, counts: &[usize]) -> String {
-    let mut ranked: Vec<(&str, usize)> = log.event_types().zip(counts.iter().copied()).collect();
-    ranked.sort_by_key(|&(_, count)| Reverse(count));
-    let mut left = NAMING_SHARE * counts.iter().sum::<usize>() as f64;
-    let naming = ranked.into_iter().take(NAMING_EVENTS).take_while(|&(_, count)| {
-        left -= count as f64;
-        left + count as f64 > 0.0
-    });
-    naming.map(|(name, _)| name).collect::<Vec<_>>().join(" / ")
 }

@@ -2,17 +2,36 @@
 
 use rayon::prelude::*;
 
+use super::findings::{Findings, Oddity};
 use super::{Detection, Verdict};
 use crate::log::Log;
 use crate::models::{Endings, LearnOptions, Learner, MarkovOptions, Model, Run};
 use crate::stats::BoxPlot;
 use crate::words::{count, percent};
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, Silent};
 
 /// An event is marked only if it is less likely than this, and than the threshold.
 const MARKED_BELOW: f64 = 0.1;
 /// Equal cases must not be told apart by the rounding of their means.
 const ROUNDING: f64 = 1e-9;
+
+/// The mean log-probability per event of each case, and its spread among normal cases.
+#[derive(Clone, Debug)]
+pub(crate) struct Spread {
+    /// None for a case with no events.
+    pub means: Vec<Option<f64>>,
+    pub box_plot: BoxPlot,
+}
+
+impl Spread {
+    /// By a first-order `chain` that was learned from `baseline`, or else from `log`.
+    pub fn of(chain: &Model, log: &Log, baseline: Option<&Log>) -> Self {
+        let means_of = |log: &Log| mean_log_probabilities(&chain.run(log, &Silent), log);
+        let means = means_of(log);
+        let normal = baseline.map_or_else(|| means.clone(), means_of).into_iter().flatten().collect();
+        Self { means, box_plot: BoxPlot::of(normal).expect("a chain was learned, so some case has events") }
+    }
+}
 
 pub(super) fn detect(
     log: &Log,
@@ -26,25 +45,24 @@ pub(super) fn detect(
     let options = LearnOptions { endings: Endings::None, ..LearnOptions::default() };
     let chain =
         Model::learn(baseline.unwrap_or(log), &Learner::Markov(MarkovOptions { order: Some(1) }), &options, progress)?;
-    let run = chain.run(log, progress);
-    let means = mean_log_probabilities(&run, log);
+    let (run, Spread { means, box_plot }) = (chain.run(log, progress), Spread::of(&chain, log, baseline));
     let empty = means.iter().filter(|mean| mean.is_none()).count();
     if empty > 0 {
         progress.remark(&format!("With no events to judge by, {} got the score 0.", count(empty, "case")));
     }
-    let normal = baseline
-        .map_or_else(|| means.clone(), |baseline| mean_log_probabilities(&chain.run(baseline, progress), baseline));
-    let box_plot =
-        BoxPlot::of(normal.into_iter().flatten().collect()).expect("a chain was learned, so some case has events");
     let threshold = threshold.map_or(box_plot.low_fence, |given| -given.abs());
     let judge = |(case, mean): (usize, Option<f64>)| match mean {
         Some(mean) if mean < threshold - ROUNDING => Verdict { score: -mean, ..explain(&run, log, case, threshold) },
         _ => Verdict { score: -mean.unwrap_or(0.0), ..Verdict::default() },
     };
-    Ok(Detection { verdicts: means.into_par_iter().enumerate().map(judge).collect(), box_plot, threshold })
+    let (verdicts, mut findings): (Vec<Verdict>, _) =
+        (means.into_par_iter().enumerate().map(judge).collect(), Findings::default());
+    for (case, verdict) in verdicts.iter().enumerate().filter(|(_, verdict)| verdict.unusual) {
+        findings.add(Oddity::Order, verdict.title.clone(), case);
+    }
+    Ok(Detection::new(verdicts, findings))
 }
 
-/// None for a case with no events.
 fn mean_log_probabilities(run: &Run, log: &Log) -> Vec<Option<f64>> {
     let cases = run.case_terms().into_iter().zip(log.cases());
     cases.map(|(terms, events)| (!events.is_empty()).then(|| terms.event / events.len() as f64)).collect()
@@ -69,5 +87,11 @@ fn explain(run: &Run, log: &Log, case: usize, threshold: f64) -> Verdict {
     {
         reason += &format!("; the likeliest there is {event} ({})", percent(chance));
     }
-    Verdict { score: 0.0, unusual: true, reason, odd_events: marked.map(|(event, _)| *event).collect() }
+    Verdict {
+        score: 0.0,
+        unusual: true,
+        reason,
+        title: format!("{name} {when}"),
+        odd_events: marked.map(|(event, _)| *event).collect(),
+    }
 }

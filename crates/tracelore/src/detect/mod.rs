@@ -1,29 +1,81 @@
 //! Finding the cases that are unusual, and saying why.
+//!
+//! Normal behaviour is counted in `normal`, `views` scores a case against it, `judge` draws the line, and `reasons`
+//! puts it in words. A [`Profile`] stores a baseline for all this, and a [`Monitor`] applies it to a stream.
 
 mod box_plot;
+mod combined;
+mod findings;
+mod held_out;
+mod judge;
+mod labels;
+mod monitor;
+mod normal;
+mod profile;
+mod reasons;
+mod tape;
+mod views;
+
+use std::fmt;
+
+pub(crate) use box_plot::Spread;
+pub use findings::{Finding, Oddity};
+pub use labels::{Accuracy, read_labels};
+pub use monitor::{Alert, Event, Monitor, MonitorOptions};
+pub use profile::Profile;
 
 use crate::log::Log;
-use crate::stats::BoxPlot;
-use crate::words::named_enum;
-use crate::{Progress, Result, Table};
+use crate::words::{count, named_enum, printable, thousands};
+use crate::{Error, Progress, Result, Table};
+use findings::Findings;
 
 named_enum! {
     /// A way of scoring cases and drawing the line.
     #[derive(Default)]
     pub enum DetectMethod {
-        /// The thesis's: mean log-probability per event under a first-order chain, against a box plot's fence.
+        /// Order, timing, counts, endings, novelty and causes together, with control of false alarms.
         #[default]
+        Combined = "combined",
+        /// The thesis's: mean log-probability per event under a first-order chain, against a box plot's fence.
         BoxPlot = "box-plot",
     }
 }
 
 /// How to look for unusual cases.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct DetectOptions {
     /// The detector.
     pub method: DetectMethod,
-    /// The log-probability per event below which a case is unusual, in place of the fence. Its sign is ignored.
+    /// The share of flagged cases that may be false alarms.
+    pub false_alarms: f64,
+    /// Compares each case only with those that share this attribute. `none` overrides a choice made by rules.
+    pub group_by: Option<String>,
+    /// For the box plot, the log-probability per event below which a case is unusual. Its sign is ignored.
     pub threshold: Option<f64>,
+}
+
+impl Default for DetectOptions {
+    fn default() -> Self {
+        Self { method: DetectMethod::default(), false_alarms: 0.1, group_by: None, threshold: None }
+    }
+}
+
+/// What stands for normal behaviour.
+#[derive(Clone, Copy, Debug)]
+pub enum Baseline<'a> {
+    /// The log that is judged.
+    Itself,
+    /// Another log.
+    Log(&'a Log),
+    /// A profile of another log.
+    Profile(&'a Profile),
+}
+
+impl<'a> Baseline<'a> {
+    /// The other log, if it is at hand.
+    pub fn log(self) -> Option<&'a Log> {
+        if let Self::Log(log) = self { Some(log) } else { None }
+    }
 }
 
 /// What was found about one case.
@@ -31,51 +83,115 @@ pub struct DetectOptions {
 pub struct Verdict {
     /// Higher is odder.
     pub score: f64,
-    /// Whether the score is past the threshold.
+    /// Whether it is flagged.
     pub unusual: bool,
-    /// Why, in plain words. Empty unless the case is unusual.
+    /// What is oddest about it, in plain words. Empty unless the case is unusual or among the ten oddest.
     pub reason: String,
-    /// The events that stand out, the oddest first. Empty unless the case is unusual.
+    /// The same in a phrase, which it shares with cases that are odd in the same way.
+    pub title: String,
+    /// The events that the reason points to, the oddest first.
     pub odd_events: Vec<usize>,
 }
 
-/// The verdicts on a log's cases.
+/// The verdicts on a log's cases. It prints as a count and the findings.
 #[derive(Clone, Debug)]
 pub struct Detection {
     /// One for each case, in the log's order.
     pub verdicts: Vec<Verdict>,
-    /// The spread of log-probability per event among the baseline's cases.
-    pub box_plot: BoxPlot,
-    /// The log-probability per event below which a case is unusual.
-    pub threshold: f64,
+    /// The unusual cases, grouped by what is odd about them.
+    pub findings: Vec<Finding>,
+    /// The attribute that chose each case's peers.
+    pub group_by: Option<String>,
 }
 
-/// Judges the cases of `log` against those of `baseline`, or against each other.
-pub fn detect(
-    log: &Log,
-    baseline: Option<&Log>,
-    options: &DetectOptions,
-    progress: &dyn Progress,
-) -> Result<Detection> {
-    match options.method {
-        DetectMethod::BoxPlot => box_plot::detect(log, baseline, options.threshold, progress),
+/// Judges the cases of `log`.
+pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: &dyn Progress) -> Result<Detection> {
+    let refuse = |problem: &str| Err(Error::Usage(problem.to_owned()));
+    if !(options.false_alarms > 0.0 && options.false_alarms < 1.0) {
+        return refuse("the share of false alarms must be between 0 and 1, such as 0.05 or 5%");
+    }
+    progress.begin("Looking for unusual cases", None);
+    let group_by = options.group_by.as_deref();
+    match (options.method, baseline) {
+        (DetectMethod::BoxPlot, Baseline::Profile(_)) => {
+            refuse("the box plot needs the baseline's log, not its profile")
+        }
+        (DetectMethod::BoxPlot, _) if group_by.is_some() => refuse("the box plot has no groups; drop --group-by"),
+        (DetectMethod::BoxPlot, _) => box_plot::detect(log, baseline.log(), options.threshold, progress),
+        _ if options.threshold.is_some() => {
+            refuse("a threshold is for --method box-plot; this method has --false-alarms")
+        }
+        (_, Baseline::Profile(profile)) if group_by.is_some() && group_by != profile.group_by.as_deref() => {
+            refuse("a profile's groups are fixed; give --group-by to `learn profile`")
+        }
+        (_, Baseline::Profile(profile)) => combined::against(log, profile, options, progress),
+        (_, Baseline::Log(baseline)) => {
+            combined::against(log, &Profile::learn(baseline, group_by, progress)?, options, progress)
+        }
+        (_, Baseline::Itself) => combined::alone(log, options, progress),
     }
 }
 
 impl Detection {
-    /// The unusual cases, the oddest first.
+    fn new(verdicts: Vec<Verdict>, findings: Findings) -> Self {
+        Self { findings: findings.finish(&verdicts), verdicts, group_by: None }
+    }
+
+    /// The cases that have a reason: the unusual ones, then any others, each the oddest first.
     pub fn ranked(&self) -> Vec<usize> {
-        let mut cases: Vec<usize> = (0..self.verdicts.len()).filter(|&case| self.verdicts[case].unusual).collect();
-        cases.sort_by(|&one, &other| self.verdicts[other].score.total_cmp(&self.verdicts[one].score));
+        let mut cases: Vec<usize> =
+            (0..self.verdicts.len()).filter(|&case| !self.verdicts[case].reason.is_empty()).collect();
+        cases.sort_by(|&one, &other| {
+            let (one, other) = (&self.verdicts[one], &self.verdicts[other]);
+            other.unusual.cmp(&one.unusual).then(other.score.total_cmp(&one.score))
+        });
         cases
+    }
+
+    /// The odd events of the unusual cases.
+    pub fn odd_events(&self) -> impl Iterator<Item = usize> {
+        self.verdicts.iter().filter(|verdict| verdict.unusual).flat_map(|verdict| verdict.odd_events.iter().copied())
+    }
+
+    /// How many cases are unusual, in a sentence.
+    pub fn headline(&self) -> String {
+        let all = count(self.verdicts.len(), "case");
+        match self.findings.iter().map(|finding| finding.cases.len()).sum() {
+            0_usize => format!("Nothing is unusual in the {all}."),
+            1 => format!("1 of the {all} is unusual."),
+            found => format!("{} of the {all} are unusual.", thousands(found)),
+        }
     }
 
     /// A row for each case of `log`, which must be the log that was judged.
     pub fn table<'a>(&'a self, log: &'a Log) -> Table<'a> {
-        let rows = self.verdicts.iter().enumerate().map(|(case, verdict)| {
-            let unusual = if verdict.unusual { "true" } else { "false" };
-            vec![log.case_name(case).into(), verdict.score.into(), unusual.into(), verdict.reason.as_str().into()]
-        });
-        Table::new(&["case", "score", "unusual", "reason"], rows)
+        let mut titles = vec![None; self.verdicts.len()];
+        for finding in &self.findings {
+            finding.cases.iter().for_each(|&case| titles[case] = Some(finding.title.as_str()));
+        }
+        let has_files = log.sources().len() > 1;
+        let row = move |case: usize| {
+            let verdict = &self.verdicts[case];
+            let origin = verdict.odd_events.first().filter(|_| verdict.unusual).and_then(|&event| log.origin(event));
+            let mut row = vec![log.case_name(case).into(), verdict.score.into(), verdict.unusual.into()];
+            row.extend([
+                verdict.unusual.then_some(verdict.reason.as_str()).into(),
+                titles[case].into(),
+                origin.map(|(_, line)| line as usize).into(),
+            ]);
+            row.extend(has_files.then(|| origin.map(|(source, _)| source.name.as_str()).into()));
+            row
+        };
+        let columns = ["case", "score", "unusual", "reason", "finding", "line", "file"];
+        Table::by_index(&columns[..columns.len() - usize::from(!has_files)], self.verdicts.len(), row)
+    }
+}
+
+impl fmt::Display for Detection {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{}", self.headline())?;
+        let line =
+            |finding: &Finding| writeln!(out, "{:>9}  {}", thousands(finding.cases.len()), printable(&finding.title));
+        self.findings.iter().try_for_each(line)
     }
 }

@@ -11,7 +11,7 @@ use crate::causes::Rules;
 use crate::log::attributes::Attributes;
 use crate::log::names::Names;
 use crate::log::times::Times;
-use crate::log::{Clock, Log, Source};
+use crate::log::{Clock, Log, Source, Unit};
 use crate::words::{count, quoted};
 
 /// Holds the log's columns in file order until [`Builder::finish`] groups them.
@@ -31,6 +31,8 @@ pub(super) struct Builder {
     pub unheeded: BTreeMap<String, usize>,
     /// The number of lines in the files that are done.
     pub lines_before: u32,
+    /// What times are known to count, so that it need not be guessed.
+    pub known_unit: Option<Unit>,
     /// A column of dates that was passed over for the time.
     pub unused_date: Option<String>,
 }
@@ -128,7 +130,7 @@ impl Builder {
             ));
         }
         let mut log = Log { attributes: Arc::new(self.attributes), ..self.log };
-        let times = self.times.finish(&mut log.notes).and_then(|times| match (times, self.unused_date) {
+        let times = self.times.finish(self.known_unit, &mut log.notes).and_then(|times| match (times, self.unused_date) {
             (Some(Times { clock: Clock::Number, .. }), Some(date)) => Err((0, format!(
                 "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",
                 quoted(&date)

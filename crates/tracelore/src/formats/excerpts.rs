@@ -24,7 +24,10 @@ pub fn excerpts(log: &Log, events: impl IntoIterator<Item = usize>) -> BTreeMap<
     }
     let names: Vec<&str> = log.attribute_names().collect();
     for (&event, text) in found.iter_mut().filter(|(_, text)| text.is_empty()) {
-        let fields = log.attributes(event).map(|(name, value)| format!("{}={value}", names[name]));
+        // Words say more at a glance than numbers do.
+        let mut fields: Vec<(usize, &str)> = log.attributes(event).collect();
+        fields.sort_by_key(|(_, value)| value.parse::<f64>().is_ok());
+        let fields = fields.into_iter().map(|(name, value)| format!("{}={value}", names[name]));
         *text = fields.collect::<Vec<_>>().join("  ");
     }
     found.retain(|_, text| !text.is_empty());

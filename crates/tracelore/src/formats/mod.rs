@@ -9,6 +9,7 @@ mod columns;
 mod delimited;
 mod excerpts;
 mod fasta;
+mod feed;
 mod json_lines;
 mod layout;
 mod line_patterns;
@@ -18,6 +19,7 @@ mod plan;
 mod read;
 mod recognise;
 mod rows;
+mod small_table;
 mod strings;
 mod tacview;
 mod text;
@@ -29,8 +31,10 @@ mod xml;
 use std::path::Path;
 
 pub use excerpts::excerpts;
+pub(crate) use feed::{Chunk, Feed};
 pub use options::{ReadOptions, RuleChoice};
 pub use read::{read, read_from};
+pub(crate) use small_table::read_small_table;
 pub use write::write;
 
 use crate::log::Format;

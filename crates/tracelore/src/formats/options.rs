@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::causes::Rules;
-use crate::log::{Columns, Format, Reading};
+use crate::log::{Columns, Format, Reading, Window};
 
 /// Overrides for what is otherwise found out from the file. The default overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,10 @@ pub struct ReadOptions {
     pub skip_attributes: bool,
     /// What turns records into actions.
     pub rules: RuleChoice,
+    /// Cuts each case, or each file that has no cases, into windows.
+    pub window: Option<Window>,
+    /// Chooses windows for a log that has no cases, where otherwise each file would be one.
+    pub needs_cases: bool,
     /// How an earlier log was read. It is followed as far as the new file allows.
     pub like: Option<Reading>,
 }

@@ -87,7 +87,7 @@ impl Opened {
         mut options: ReadOptions,
         progress: &dyn Progress,
     ) -> Result<Self, Fault> {
-        let reading = Reading { format: layout.format(), columns: Columns::default(), rules: None };
+        let reading = Reading { format: layout.format(), columns: Columns::default(), rules: None, window: None };
         let plan = Plan { keep_attributes: !options.skip_attributes, ..Plan::default() };
         let mut opened = Self { layout, reading, plan, notes: Vec::new(), unused_date: None };
         if !opened.reading.format.has_columns() {
@@ -172,9 +172,7 @@ impl Opened {
             plan.whole_cases = format == Format::Xes && columns.case.as_deref() == Some(TRACE_NAME);
             plan.label = header.label(&options)?;
             if columns.case.is_none() {
-                warnings.push(
-                    "No column has a usual name for the case, so each file is one case. Choose a column with --case.",
-                );
+                warnings.push("No column has a usual name for the case. Choose one with --case.");
             }
         }
         if columns.time.is_none() && columns.delay.is_none() && !options.no_time && names.len() > 2 {

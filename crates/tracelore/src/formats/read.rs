@@ -14,6 +14,9 @@ use crate::log::{Log, Source};
 use crate::words::quoted;
 use crate::{Error, Progress, Result, input};
 
+/// From this many files with no column for the case, each is taken to be a case.
+const FILES_AS_CASES: usize = 10;
+
 /// Reads files as one log. `-` is standard input.
 pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let size = |path: &Path| path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
@@ -36,8 +39,11 @@ pub fn read_from(name: &str, input: impl Read + Send, options: &ReadOptions, pro
 
 fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let (rules, unheeded) = (builder.rules.take(), std::mem::take(&mut builder.unheeded));
-    let log = builder.finish()?;
+    let mut log = builder.finish()?;
     if let Some(rules) = rules {
+        if options.window.is_some() {
+            return Err(Error::Usage("rules make the cases; drop --window, or pass --rules none".to_owned()));
+        }
         return narrate(log, unheeded, &rules, !options.skip_attributes, progress);
     }
     let refuse = |problem: String| {
@@ -61,7 +67,23 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
                 quoted(column)
             ))
         }
-        _ => Ok(log),
+        column => {
+            let has_cases = column.is_some() || !log.sources[0].reading.format.has_columns();
+            let chosen = || {
+                (options.needs_cases && !has_cases && log.case_count() < FILES_AS_CASES).then(|| log.suitable_window())
+            };
+            let earlier = options
+                .like
+                .as_ref()
+                .filter(|like| like.columns.case.is_some() == column.is_some())
+                .map(|like| like.window);
+            match options.window.or_else(|| earlier.unwrap_or_else(chosen)) {
+                Some(window) => progress.remark(&log.cut(window)?),
+                None if !has_cases => progress.remark("Each file is taken as one case; --window would cut it."),
+                None => {}
+            }
+            Ok(log)
+        }
     }
 }
 

@@ -81,7 +81,7 @@ impl<'a> LineCounter<'a> {
     }
 }
 
-fn count_lines(bytes: &[u8]) -> u64 {
+pub(super) fn count_lines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
@@ -101,14 +101,17 @@ pub(super) struct RawBlock {
 impl RawBlock {
     pub fn decode(&self) -> Result<Block<'_>, Fault> {
         let Self { first_line, is_first, is_last, .. } = *self;
-        let text = str::from_utf8(&self.bytes).map_err(|error| error.valid_up_to());
-        match text.and_then(|text| memchr::memchr(0, text.as_bytes()).map_or(Ok(text), Err)) {
-            Ok(text) => Ok(Block { text, first_line, is_first, is_last }),
-            Err(offset) => Err(Fault::at(first_line + count_lines(&self.bytes[..offset]))(
-                "this is not UTF-8 text; save the log as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")".to_owned(),
-            )),
-        }
+        Ok(Block { text: decode(&self.bytes, first_line)?, first_line, is_first, is_last })
     }
+}
+
+/// `bytes`, which start on `first_line`, as text.
+pub(super) fn decode(bytes: &[u8], first_line: u64) -> Result<&str, Fault> {
+    let text = str::from_utf8(bytes).map_err(|error| error.valid_up_to());
+    text.and_then(|text| memchr::memchr(0, bytes).map_or(Ok(text), Err)).map_err(|offset| {
+        let problem = "this is not UTF-8 text; save the log as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")";
+        Fault::at(first_line + count_lines(&bytes[..offset]))(problem.to_owned())
+    })
 }
 
 /// Counts the bytes taken from the file itself, before any decompression, for the progress bar.
@@ -205,26 +208,7 @@ impl<'a> Text<'a> {
         self.pending.reserve(count + 1);
         self.at_end |=
             self.reader.by_ref().take(count as u64).read_to_end(&mut self.pending).map_err(Fault::Io)? < count;
-        self.unify_line_endings(start);
+        input::unify_line_endings(&mut self.pending, start, &mut self.after_carriage_return);
         Ok(())
-    }
-
-    /// Replaces `\r\n` and `\r` by `\n` in the pending bytes from `start` on.
-    fn unify_line_endings(&mut self, start: usize) {
-        let (mut from, mut to) = (start, start);
-        while from < self.pending.len() {
-            from += usize::from(std::mem::take(&mut self.after_carriage_return) && self.pending[from] == b'\n');
-            let found = memchr::memchr(b'\r', &self.pending[from..]);
-            let length = found.map_or(self.pending.len() - from, |at| at + 1);
-            if from != to {
-                self.pending.copy_within(from..from + length, to);
-            }
-            (from, to) = (from + length, to + length);
-            if found.is_some() {
-                self.pending[to - 1] = b'\n';
-                self.after_carriage_return = true;
-            }
-        }
-        self.pending.truncate(to);
     }
 }

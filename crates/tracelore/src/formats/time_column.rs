@@ -160,7 +160,7 @@ impl TimeColumn {
     }
 
     /// Settles what the ticks mean. None if no record has a time; the error names the record at fault.
-    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
+    pub fn finish(mut self, known: Option<Unit>, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
         let Some(spelling) = self.spelling else { return Ok(None) };
         let mut unit = Unit { decimals: self.decimals, seconds: false };
         if spelling == Spelling::Delay {
@@ -175,11 +175,12 @@ impl TimeColumn {
             ));
         }
         if spelling == Spelling::Number {
-            unit.seconds = self.read_as_epoch(notes)? || self.read_as_compact_dates(notes);
+            let may_be_dates = known.is_none_or(|known| known.seconds);
+            unit.seconds = may_be_dates && (self.read_as_epoch(notes)? || self.read_as_compact_dates(notes));
             unit.decimals = self.decimals;
         } else {
             unit.seconds = true;
-            if !self.has_time_of_day && spelling == Spelling::WithOffset {
+            if !self.has_time_of_day && known.is_none() && spelling == Spelling::WithOffset {
                 let offsets = std::mem::take(&mut self.offsets);
                 self.ticks.iter_mut().zip(offsets).for_each(|(ticks, minutes)| *ticks += 60 * i64::from(minutes));
                 notes.push("Every time is a midnight, so delays count calendar days.".to_owned());

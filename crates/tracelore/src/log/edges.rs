@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::times::Times;
+use super::times::{NO_DELAY, Times};
 use super::{Clock, Log};
 use crate::stats::{rank, thinned};
 
@@ -16,11 +16,13 @@ const OPEN_ABOVE: f64 = 0.1;
 const PRIOR_WEIGHT: f64 = 0.25;
 /// Open cases must not count as endings, so the estimate is repeated with their doubt allowed for.
 const ROUNDS: usize = 8;
+/// A pause is long if this share of the others are shorter.
+const LONG_SHARE: f64 = 0.999;
 /// Pauses are taken from about this many events.
 const SAMPLED_EVENTS: usize = 400_000;
 
 /// Whether a case may reach beyond the log.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Edges {
     pub open_start: bool,
     pub open_end: bool,
@@ -36,7 +38,15 @@ struct Tip {
 impl Log {
     /// Judges each case. Cases are whole where time is absent, is given as delays, or restarts in each case.
     pub(crate) fn edges(&self) -> Vec<Edges> {
+        self.edges_given(&[])
+    }
+
+    /// The same, where a silence that is within the `known` pauses of its event type also leaves a case open.
+    pub(crate) fn edges_given(&self, known: &[[i64; 2]]) -> Vec<Edges> {
         let mut edges = vec![Edges::default(); self.case_count()];
+        if self.window().is_some_and(|window| !window.is_natural()) {
+            return vec![Edges { open_start: true, open_end: true }; self.case_count()];
+        }
         let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay) else { return edges };
         let (Some(&first), Some(&last)) = (times.ticks.iter().min(), times.ticks.iter().max()) else { return edges };
         let filled = || self.cases().enumerate().filter(|(_, events)| !events.is_empty());
@@ -51,10 +61,42 @@ impl Log {
             return edges;
         }
         let (open_starts, open_ends) = rayon::join(|| pauses.open(&starts, 1), || pauses.open(&ends, 0));
-        for (((case, _), open_start), open_end) in filled().zip(open_starts).zip(open_ends) {
-            edges[case] = Edges { open_start, open_end };
+        let is_within =
+            |tip: &Tip, side: usize| known.get(tip.event_type).is_some_and(|long| tip.silence <= long[side]);
+        for (at, (case, _)) in filled().enumerate() {
+            edges[case] = Edges {
+                open_start: open_starts[at] || is_within(&starts[at], 0),
+                open_end: open_ends[at] || is_within(&ends[at], 1),
+            };
         }
         edges
+    }
+}
+
+/// For each event type, a pause before it and one after it that are about as long as any.
+pub(crate) type LongPauses = Vec<[i64; 2]>;
+
+/// Stands for pauses so long that the log is too short to show where they end.
+pub(crate) const ENDLESS: i64 = i64::MAX;
+
+impl Log {
+    pub(crate) fn long_pauses(&self) -> LongPauses {
+        let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay) else { return Vec::new() };
+        let pauses = Pauses::of(self, times);
+        let [after, before] = [0, 1].map(|side| pauses.by_type(side));
+        let span = times
+            .ticks
+            .iter()
+            .max()
+            .zip(times.ticks.iter().min())
+            .map_or(0, |(last, first)| last.saturating_sub(*first));
+        let is_cut_off = self.edges().iter().filter(|edges| edges.open_end).count() * 20 > self.case_count();
+        let long = |sorted: &Vec<i64>| match (!sorted.is_empty()).then(|| rank(sorted, LONG_SHARE)) {
+            None => NO_DELAY,
+            Some(long) if is_cut_off && long > span / 4 => ENDLESS,
+            Some(long) => long,
+        };
+        before.iter().zip(&after).map(|(before, after)| [long(before), long(after)]).collect()
     }
 }
 
@@ -90,12 +132,16 @@ impl Pauses {
         clock == Clock::Number && crowded(starts) && !crowded(ends)
     }
 
+    /// The pauses that have each event type on the given `side`, shortest first.
+    fn by_type(&self, side: usize) -> Vec<Vec<i64>> {
+        let mut by_type = vec![Vec::new(); self.event_types];
+        self.sorted.iter().for_each(|(pause, types)| by_type[types[side] as usize].push(*pause));
+        by_type
+    }
+
     /// Which `tips` are open, judging each by the pauses that have its event type on the given `side`.
     fn open(&self, tips: &[Tip], side: usize) -> Vec<bool> {
-        let mut by_type = vec![Vec::new(); self.event_types];
-        for (pause, types) in &self.sorted {
-            by_type[types[side] as usize].push(*pause);
-        }
+        let by_type = self.by_type(side);
         let going_on: Vec<f64> = (tips.iter())
             .map(|tip| {
                 let own = &by_type[tip.event_type];

@@ -14,16 +14,18 @@ mod story;
 mod summary;
 pub(crate) mod times;
 pub(crate) mod unit;
+mod windows;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use edges::Edges;
+pub(crate) use edges::{ENDLESS, Edges, LongPauses};
 pub use reading::{Columns, Format, Reading, RuleText, Source};
 pub use story::{Absence, Certainty, Gap, Link, LinkKind, Marks, Story};
 pub use summary::Summary;
 pub use times::Clock;
 pub use unit::Unit;
+pub use windows::Window;
 
 use crate::words::{file_name, plain, quoted};
 use crate::{Error, Result};
@@ -45,6 +47,8 @@ pub struct Log {
     pub(crate) case_names: Strings,
     /// For each case, the event after its last.
     pub(crate) case_ends: Vec<u32>,
+    /// What `case_ends` was before the cases were cut into windows.
+    pub(crate) uncut_ends: Vec<u32>,
     /// Each case's label, or nothing if the log has none.
     pub(crate) labels: Strings,
     /// Each event's line, counted on through all `sources`. Empty if there are none.
@@ -116,6 +120,12 @@ impl Log {
     /// When `event` happened, as an ISO 8601 time or a number. None if the log has only delays, or no time.
     pub fn time(&self, event: usize) -> Option<String> {
         self.times.as_ref().filter(|times| times.clock != Clock::Delay).map(|times| times.text(event))
+    }
+
+    /// A key that sorts events of any cases by time, and then by their lines.
+    pub(crate) fn moment_of(&self, event: usize) -> (i64, u32, usize) {
+        let times = self.times.as_ref().filter(|times| times.clock != Clock::Delay);
+        (times.map_or(0, |times| times.ticks[event]), self.lines.get(event).copied().unwrap_or(0), event)
     }
 
     /// The ticks from the previous event of `case` to `event`. With times, the first event has no delay.

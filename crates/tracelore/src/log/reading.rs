@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Window;
 use crate::words::named_enum;
 
 named_enum! {
@@ -64,6 +65,9 @@ pub struct Reading {
     /// The rules that turned its records into actions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<RuleText>,
+    /// How its events were cut into cases, for want of a column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<Window>,
 }
 
 /// A rule file as it was written.

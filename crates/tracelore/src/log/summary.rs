@@ -103,7 +103,7 @@ impl Summary {
     /// Everything but the size and the event types, as headings with their text.
     pub(crate) fn facts(&self) -> Vec<(&'static str, String)> {
         let mut facts = Vec::new();
-        for FileSummary { name, reading: Reading { format, columns, rules } } in &self.files {
+        for FileSummary { name, reading: Reading { format, columns, rules, .. } } in &self.files {
             let event = (!columns.event.is_empty()).then(|| columns.event.join(" + "));
             let roles =
                 [("case", &columns.case), ("event", &event), ("time", &columns.time), ("delay", &columns.delay)];

@@ -36,32 +36,30 @@ pub(crate) struct Times {
 impl Times {
     /// The time of a calendar or number clock's `event`, in a form that reads back the same.
     pub fn text(&self, event: usize) -> String {
-        let ticks = self.ticks[event];
-        if self.clock != Clock::Calendar {
-            return self.unit.number(ticks);
-        }
-        let one = power_of_ten(self.unit.decimals);
-        let nanoseconds = ticks.rem_euclid(one) * power_of_ten(9 - self.unit.decimals);
-        let offset =
-            self.offsets.get(event).filter(|&&minutes| minutes != NO_OFFSET).map(|&minutes| i64::from(minutes));
-        let since_epoch = SignedDuration::new(ticks.div_euclid(one) + 60 * offset.unwrap_or(0), nanoseconds as i32);
-        let local = EPOCH.saturating_add(since_epoch);
-        match offset {
-            None => local.to_string(),
-            Some(0) => format!("{local}Z"),
-            Some(minutes) => {
-                format!(
-                    "{local}{}{:02}:{:02}",
-                    if minutes < 0 { '-' } else { '+' },
-                    minutes.abs() / 60,
-                    minutes.abs() % 60
-                )
-            }
-        }
+        time_text(self.clock, self.unit, self.ticks[event], self.offsets.get(event).copied())
     }
 }
 
 /// An offset in the form that [`Times`] keeps.
 pub(crate) fn offset_minutes(offset: Option<Offset>) -> i16 {
     offset.map_or(NO_OFFSET, |offset| (offset.seconds() / 60) as i16)
+}
+
+/// A moment as it is written at this `offset`.
+pub(crate) fn time_text(clock: Clock, unit: Unit, ticks: i64, offset: Option<i16>) -> String {
+    if clock != Clock::Calendar {
+        return unit.number(ticks);
+    }
+    let one = power_of_ten(unit.decimals);
+    let nanoseconds = ticks.rem_euclid(one) * power_of_ten(9 - unit.decimals);
+    let offset = offset.filter(|&minutes| minutes != NO_OFFSET).map(i64::from);
+    let since_epoch = SignedDuration::new(ticks.div_euclid(one) + 60 * offset.unwrap_or(0), nanoseconds as i32);
+    let local = EPOCH.saturating_add(since_epoch);
+    match offset {
+        None => local.to_string(),
+        Some(0) => format!("{local}Z"),
+        Some(minutes) => {
+            format!("{local}{}{:02}:{:02}", if minutes < 0 { '-' } else { '+' }, minutes.abs() / 60, minutes.abs() % 60)
+        }
+    }
 }

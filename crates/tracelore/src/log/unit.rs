@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::decimal::{Decimal, power_of_ten};
+use super::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
@@ -17,10 +17,36 @@ pub struct Unit {
     pub seconds: bool,
 }
 
+/// Reads a length of time such as `90`, `1.5 min` or `20ms`, as seconds or as the log's own unit.
+pub(crate) fn parse_duration(text: &str) -> Option<Decimal> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let number = Decimal::parse(number.trim()).filter(|number| number.digits >= 0)?;
+    let (factor, decimals) = match unit.trim() {
+        "ms" => (1, 3),
+        "" | "s" => (1, 0),
+        "min" => (MINUTE, 0),
+        "h" => (HOUR, 0),
+        "d" => (DAY, 0),
+        _ => return None,
+    };
+    Some(Decimal::new(number.digits.checked_mul(factor)?, number.decimals + decimals))
+        .filter(|length| length.decimals <= MAX_DECIMALS)
+}
+
 impl Unit {
+    /// Whether a unit from a file is one that a log can have.
+    pub(crate) fn is_sound(self) -> bool {
+        self.decimals <= MAX_DECIMALS
+    }
+
     /// `ticks` as an exact decimal number of seconds, or of the log's own unit.
     pub fn number(self, ticks: i64) -> String {
         Decimal::new(ticks, self.decimals).to_string()
+    }
+
+    /// [`Unit::number`] as a float.
+    pub(crate) fn as_float(self, ticks: i64) -> f64 {
+        ticks as f64 / power_of_ten(self.decimals) as f64
     }
 
     /// `ticks` in words such as "2 min 40 s". Parts below the two largest are cut off.
@@ -38,6 +64,11 @@ impl Unit {
             0 if ticks > 0 => format!("{} ms", self.number(ticks * 1000)),
             _ => format!("{} s", self.number(ticks)),
         }
+    }
+
+    /// [`Unit::phrase`] for a round number near `ticks`.
+    pub(crate) fn rough_phrase(self, ticks: i64) -> String {
+        self.phrase(self.roundest(ticks - ticks / 10, ticks.saturating_add(ticks / 10)))
     }
 
     /// The roundest number of ticks from `low` to `high`, and of those the nearest to the middle.

@@ -1,4 +1,4 @@
-//! The model file: JSON that names its format and version. It holds counts, from which probabilities are remade.
+//! The model file. It holds counts, from which probabilities are remade.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,22 +11,13 @@ use super::hmm::{Hmm, SavedHmm};
 use super::markov::{Chain, SavedChain};
 use super::model::{Fitted, Model};
 use super::stored::AnyModel;
+use crate::stored::Envelope;
 use crate::{Error, Result, input, write_file};
 
-const FORMAT: &str = "tracelore-model";
-const VERSION: u64 = 1;
-
-/// The part that every version has.
-#[derive(Deserialize)]
-struct Preamble {
-    format: String,
-    version: u64,
-}
+const FILE: Envelope = Envelope { kind: "model", version: 1, maker: "`tracelore learn`" };
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
-    format: String,
-    version: u64,
     encoding: Encoding,
     model: Saved,
 }
@@ -41,11 +32,7 @@ enum Saved {
 }
 
 fn write_json(encoding: &Encoding, model: Saved, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer(
-        &mut *out,
-        &Contents { format: FORMAT.to_owned(), version: VERSION, encoding: encoding.clone(), model },
-    )?;
-    writeln!(out)
+    FILE.write(&Contents { encoding: encoding.clone(), model }, out)
 }
 
 impl Model {
@@ -95,31 +82,15 @@ impl AnyModel {
 
     /// Reads the text of a model file. `name` appears in messages.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
-        let refuse = |problem: String| Error::Model { file: name.to_owned(), problem };
-        let damaged = |reason: &dyn std::fmt::Display| {
-            refuse(format!("the model file is damaged ({reason}); restore it, or learn it again"))
-        };
-        match serde_json::from_slice::<Preamble>(json) {
-            Ok(Preamble { format, version }) if format == FORMAT && version > VERSION => {
-                return Err(refuse(format!(
-                    "the model file has version {version}, and this release reads up to {VERSION}; use a newer Tracelore"
-                )));
+        FILE.read(name, json, |Contents { encoding, model }| {
+            let generative = |fitted: Fitted| Self::Generative(Model { fitted, encoding: encoding.clone() });
+            match model {
+                _ if !encoding.is_sound() => None,
+                Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton).map(generative),
+                Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov).map(generative),
+                Saved::Hmm(saved) => Hmm::load(*saved, encoding.shape()).map(Fitted::Hmm).map(generative),
+                Saved::Acceptor(states) => Acceptor::load(states, encoding).map(Self::Acceptor),
             }
-            _ if memchr::memmem::find(json, FORMAT.as_bytes()).is_none() => {
-                return Err(refuse("this is not a Tracelore model; `tracelore learn` makes one".to_owned()));
-            }
-            _ => {}
-        }
-        let Contents { format, version, encoding, model } =
-            serde_json::from_slice(json).map_err(|error| damaged(&error))?;
-        let generative = |fitted: Fitted| Self::Generative(Model { fitted, encoding: encoding.clone() });
-        let loaded = match model {
-            _ if format != FORMAT || version != VERSION || !encoding.is_sound() => None,
-            Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton).map(generative),
-            Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov).map(generative),
-            Saved::Hmm(saved) => Hmm::load(*saved, encoding.shape()).map(Fitted::Hmm).map(generative),
-            Saved::Acceptor(states) => Acceptor::load(states, encoding).map(Self::Acceptor),
-        };
-        loaded.ok_or_else(|| damaged(&"its parts do not fit together"))
+        })
     }
 }

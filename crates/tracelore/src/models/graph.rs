@@ -9,6 +9,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The transitions. Several may join the same two nodes.
     pub edges: Vec<Edge>,
+    /// Where each bin of the edges' delays starts, in words.
+    pub bins: Vec<String>,
 }
 
 /// A state in a [`Graph`].
@@ -20,6 +22,8 @@ pub struct Node {
     pub details: Vec<String>,
     /// Whether many of the cases that get here stop here.
     pub is_final: bool,
+    /// What [`Run::states`](super::Run::states) calls it, if events can lead to it.
+    pub state: Option<u32>,
 }
 
 /// A transition in a [`Graph`].
@@ -37,6 +41,8 @@ pub struct Edge {
     pub weight: f64,
     /// Whether to draw it dashed.
     pub dashed: bool,
+    /// How its delays are spread over the bins. Empty if it has none.
+    pub delays: Vec<f64>,
 }
 
 impl Graph {
@@ -52,7 +58,7 @@ impl Graph {
         }
         let mut places = vec![None; self.nodes.len()];
         places[0] = Some(0);
-        let mut kept = Self { nodes: vec![self.nodes[0].clone()], edges: Vec::new() };
+        let mut kept = Self { nodes: vec![self.nodes[0].clone()], edges: Vec::new(), bins: self.bins.clone() };
         let mut frontier = BinaryHeap::from(std::mem::take(&mut leaving[0]));
         while kept.edges.len() < limit
             && let Some((_, index)) = frontier.pop()
@@ -84,6 +90,7 @@ mod tests {
         let graph = Graph {
             nodes: vec![Node::default(); 4],
             edges: vec![edge(0, 1, 2.0), edge(0, 3, 5.0), edge(1, 1, 90.0), edge(0, 2, 1.0)],
+            ..Graph::default()
         };
         let kept = graph.busiest(3);
         assert_eq!(kept.nodes.len(), 3);

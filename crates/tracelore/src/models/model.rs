@@ -8,6 +8,7 @@ use super::hmm::{self, History, Hmm, HmmOptions};
 use super::markov::{self, Chain, MarkovOptions};
 use super::options::{Endings, LearnOptions};
 use super::process::Process;
+use super::timing::Timing;
 use super::training::Training;
 use crate::formats::ReadOptions;
 use crate::log::Log;
@@ -101,7 +102,8 @@ impl Model {
 
     /// The states and transitions, to draw.
     pub fn graph(&self) -> Graph {
-        with_process!(&self.fitted, process => process.graph(&self.encoding))
+        let bins = self.encoding.timing.as_ref().map(Timing::bin_names).unwrap_or_default();
+        Graph { bins, ..with_process!(&self.fitted, process => process.graph(&self.encoding)) }
     }
 
     /// The transitions, a row for each.

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{BinChoice, BinRule, MAX_BINS};
 use crate::log::Unit;
-use crate::log::decimal::MAX_DECIMALS;
 use crate::stats::{Bins, rank};
 
 /// The spread within a bin is kept as this many quantiles.
@@ -88,14 +87,19 @@ impl Timing {
     pub fn typical(&self, counts: &[impl Into<f64> + Copy]) -> Option<String> {
         let weights: Vec<f64> = counts.iter().map(|&count| count.into()).collect();
         let median = weights.iter().any(|&weight| weight > 0.0).then(|| self.quantile(&weights, 0.5))?;
-        Some(self.unit.phrase(self.unit.roundest(median - median / 10, median.saturating_add(median / 10))))
+        Some(self.unit.rough_phrase(median))
+    }
+
+    /// Where each bin starts, in words.
+    pub fn bin_names(&self) -> Vec<String> {
+        self.bins.edges().iter().map(|&edge| self.unit.phrase(edge)).collect()
     }
 
     pub fn is_sound(&self) -> bool {
         let fits_bin = |(bin, knots): (usize, &Vec<i64>)| {
             knots.len() >= 2 && knots.is_sorted() && knots.iter().all(|&knot| knot >= 0 && self.bins.index(knot) == bin)
         };
-        self.unit.decimals <= MAX_DECIMALS
+        self.unit.is_sound()
             && self.bins.len() <= MAX_BINS
             && self.knots.len() == self.bins.len()
             && self.knots.iter().enumerate().all(fits_bin)

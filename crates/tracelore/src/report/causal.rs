@@ -69,12 +69,13 @@ impl<'a> CausalGraph<'a> {
             let mut details = vec![log.case_name(log.case_of(action)).to_owned()];
             details.extend(log.place(action).into_iter().chain((size > 1).then(|| count(size, "action"))));
             details.extend(story.gaps_of(action).iter().map(|gap| format!("gap: {gap}")));
-            Node { label: name.to_owned(), details, is_final: story.marks(action).key_moment }
+            Node { label: name.to_owned(), details, is_final: story.marks(action).key_moment, state: None }
         };
         let edge =
             |from: u32, to: u32, label: String| Edge { from: from as usize, to: to as usize, label, ..Edge::default() };
         match self.episodes {
             Some(episodes) => Graph {
+                bins: Vec::new(),
                 nodes: episodes
                     .all
                     .iter()
@@ -83,6 +84,7 @@ impl<'a> CausalGraph<'a> {
                 edges: episodes.edges.iter().map(|&(from, to, links)| edge(from, to, count(links, "link"))).collect(),
             },
             None => Graph {
+                bins: Vec::new(),
                 nodes: (0..log.event_count()).map(|action| node(log.event_name(action), action, 1)).collect(),
                 edges: (story.links().iter())
                     .map(|link| Edge {

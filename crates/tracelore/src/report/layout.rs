@@ -65,6 +65,8 @@ fn wrapped(name: &str) -> Vec<String> {
 /// All the edges from one node to another that are drawn alike, as one arrow.
 #[derive(Default)]
 pub(super) struct Arrow {
+    /// The nodes that it leaves and enters.
+    pub ends: [usize; 2],
     pub points: Vec<Point>,
     pub label: Label,
     pub weight: f64,
@@ -92,6 +94,7 @@ impl Layout {
             let arrow = arrows.entry((edge.from, edge.to, edge.dashed && edge.from != edge.to)).or_default();
             arrow.label.push(&edge.label, false);
             arrow.label.push(&edge.detail, true);
+            arrow.ends = [edge.from, edge.to];
             arrow.weight += edge.weight;
             arrow.dashed |= edge.dashed;
         }

@@ -1,7 +1,6 @@
 //! Pictures and pages. Text from a log is escaped where it is written, and nowhere else.
 
 mod axis;
-mod box_plot;
 mod causal;
 mod curves;
 mod dot;

@@ -46,15 +46,17 @@ fn framed([width, height]: Point, body: &str) -> String {
 
 fn body(graph: &Graph, layout: &Layout) -> String {
     let heaviest = layout.arrows.iter().map(|arrow| arrow.weight).fold(f64::MIN_POSITIVE, f64::max);
-    let mut out: String =
-        layout.arrows.iter().map(|arrow| curve(arrow, 0.8 + 3.2 * (arrow.weight / heaviest).sqrt())).collect();
-    for Arrow { label, .. } in &layout.arrows {
-        out += &format!("<g>{}{}</g>\n", rectangle(label, 0.0, "backing"), text(label));
-    }
-    for (node, label) in graph.nodes.iter().zip(&layout.nodes) {
+    let group =
+        |Arrow { ends: [from, to], .. }: &Arrow, body: String| format!("<g data-edge=\"{from} {to}\">{body}</g>\n");
+    let thickness = |arrow: &Arrow| 0.8 + 3.2 * (arrow.weight / heaviest).sqrt();
+    let mut out: String = layout.arrows.iter().map(|arrow| group(arrow, curve(arrow, thickness(arrow)))).collect();
+    out.extend(
+        layout.arrows.iter().map(|arrow| group(arrow, rectangle(&arrow.label, 0.0, "backing") + &text(&arrow.label))),
+    );
+    for (index, (node, label)) in graph.nodes.iter().zip(&layout.nodes).enumerate() {
         let border = rectangle(label, 0.0, "") + &if node.is_final { rectangle(label, 3.0, "") } else { String::new() };
         out += &format!(
-            "<g class=\"node\"><title>{}</title>{border}{}</g>\n",
+            "<g class=\"node\" data-node=\"{index}\"><title>{}</title>{border}{}</g>\n",
             escape(printable(&node.label)),
             text(label)
         );

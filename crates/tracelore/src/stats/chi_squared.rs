@@ -5,7 +5,7 @@
 const PRECISION: f64 = 1e-14;
 
 /// `ln P(X ≥ statistic)` for `X` chi-squared with `freedom` degrees of freedom.
-pub(super) fn ln_tail(statistic: f64, freedom: u32) -> f64 {
+pub(crate) fn ln_tail(statistic: f64, freedom: u32) -> f64 {
     if freedom == 0 || statistic <= 0.0 {
         return 0.0;
     }

@@ -6,11 +6,14 @@ mod dirichlet;
 mod g_test;
 mod quantiles;
 mod random;
+mod two_samples;
 
 pub(crate) use bins::Bins;
+pub(crate) use chi_squared::ln_tail as chi_squared_ln_tail;
 pub(crate) use dirichlet::{best_weight, ln_rising, posterior};
 pub(crate) use g_test::{GTest, POOLED_BELOW};
 pub use quantiles::BoxPlot;
 pub(crate) use quantiles::rank;
 pub use random::DEFAULT_SEED;
 pub(crate) use random::{Random, draw, seeded, thinned};
+pub(crate) use two_samples::{discoveries, rank_sum_ln_p, share_evidence};

@@ -3,14 +3,17 @@
 mod acceptors;
 mod automata;
 mod bad_input;
+mod box_plot;
 mod causes;
 mod chains;
+mod changes;
 mod choice;
 mod contract;
 mod detection;
 mod edges;
 mod hmms;
 mod model_file;
+mod monitor;
 mod pages;
 mod reading;
 mod refinement;
@@ -21,3 +24,4 @@ mod rule_packs;
 #[path = "../../examples/exercise/simulator.rs"]
 mod simulator;
 mod support;
+mod workshop;

@@ -5,12 +5,11 @@ use super::mistake::{Mistake, Place};
 use super::tokens::{Kind, Line};
 use crate::causes::rules::{Action, Clause, Piece, Premise, Rule, Term, Test};
 use crate::log::decimal::Decimal;
+use crate::log::unit::parse_duration;
 use crate::log::{LinkKind, Marks};
 
 const VERBS: &[&str] =
     &["if", "do", "involve", "mark", "maybe", "take", "read", "peek", "after", "put", "add", "drop", "when"];
-/// Each unit of time, with its length as a factor and a number of decimals.
-const UNITS: [(&str, i64, u8); 5] = [("ms", 1, 3), ("s", 1, 0), ("min", 60, 0), ("h", 3600, 0), ("d", 86_400, 0)];
 
 impl Reader {
     fn rule(&mut self) -> &mut Rule {
@@ -175,17 +174,7 @@ impl Reader {
 
 /// A length of time, in seconds or in the log's own unit.
 fn lifetime(line: &mut Line) -> Result<Decimal, Mistake> {
-    let wrong = line.expected("a length of time, such as `10 s`");
-    let text = line.take(Kind::Bare).map_or("", |token| token.text);
-    let (digits, attached) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = match attached {
-        "" if line.is_done() => "s",
-        "" => line.choose(&UNITS.map(|(name, ..)| name))?,
-        attached => attached,
-    };
-    let length = UNITS.iter().find(|(name, ..)| *name == unit).zip(Decimal::parse(digits));
-    let length = length.filter(|(_, number)| number.digits >= 0).and_then(|(&(_, factor, decimals), number)| {
-        Some(Decimal::new(number.digits.checked_mul(factor)?, number.decimals + decimals))
-    });
-    length.ok_or(wrong)
+    let wrong = line.expected("a length of time in ms, s, min, h or d, such as `10 s`");
+    let words: String = std::iter::from_fn(|| line.take(Kind::Bare)).take(2).map(|token| token.text).collect();
+    parse_duration(&words).ok_or(wrong)
 }

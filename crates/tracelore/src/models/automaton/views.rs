@@ -16,6 +16,8 @@ struct Shown<'a> {
     event: &'a str,
     transition: &'a Transition,
     max_delay: Option<i64>,
+    /// Those of its event in its state, whatever the guard.
+    delays: &'a [u32],
     /// Its share of all that happened in its state.
     share: f64,
     unit: Unit,
@@ -32,6 +34,7 @@ fn shown<'a>(states: &'a [State], encoding: &'a Encoding) -> impl Iterator<Item 
                 event,
                 transition,
                 max_delay,
+                delays: &found.delays,
                 share: f64::from(transition.count) / visits,
                 unit,
             })
@@ -63,6 +66,7 @@ impl<'a> Shown<'a> {
             detail,
             weight: count.into(),
             dashed: false,
+            delays: self.delays.iter().map(|&count| count.into()).collect(),
         }
     }
 
@@ -85,7 +89,12 @@ impl<'a> Shown<'a> {
 }
 
 fn node(state: usize, details: Vec<String>, is_final: bool) -> Node {
-    Node { label: if state == 0 { "0 (start)".to_owned() } else { state.to_string() }, details, is_final }
+    Node {
+        label: if state == 0 { "0 (start)".to_owned() } else { state.to_string() },
+        details,
+        is_final,
+        state: Some(state as u32),
+    }
 }
 
 pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
@@ -101,6 +110,7 @@ pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
     Graph {
         nodes: nodes.collect(),
         edges: shown(states, encoding).map(|shown| shown.edge(Some(percent(shown.share)))).collect(),
+        bins: Vec::new(),
     }
 }
 
@@ -113,7 +123,11 @@ pub(super) fn table<'a>(states: &'a [State], encoding: &'a Encoding) -> Table<'a
 
 pub(super) fn acceptor_graph(states: &[State], encoding: &Encoding) -> Graph {
     let nodes = states.iter().enumerate().map(|(index, state)| node(index, Vec::new(), state.ends > 0));
-    Graph { nodes: nodes.collect(), edges: shown(states, encoding).map(|shown| shown.edge(None)).collect() }
+    Graph {
+        nodes: nodes.collect(),
+        edges: shown(states, encoding).map(|shown| shown.edge(None)).collect(),
+        bins: Vec::new(),
+    }
 }
 
 pub(super) fn acceptor_table<'a>(states: &'a [State], encoding: &'a Encoding) -> Table<'a> {

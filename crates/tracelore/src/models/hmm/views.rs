@@ -44,10 +44,18 @@ pub(super) fn names(parameters: &Parameters, encoding: &Encoding) -> Vec<String>
 
 pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding) -> Graph {
     let (parameters, states) = (&saved.parameters, saved.parameters.states());
-    let mut graph = Graph { nodes: vec![Node { label: "(start)".to_owned(), ..Node::default() }], edges: Vec::new() };
+    let mut graph = Graph { nodes: vec![Node { label: "(start)".to_owned(), ..Node::default() }], ..Graph::default() };
     let mut connect = |from: usize, visits: f64, chances: &[f64]| {
         for (to, &chance) in (1..).zip(chances).filter(|(_, chance)| **chance >= DRAWN_FROM) {
-            graph.edges.push(Edge { from, to, detail: percent(chance), weight: visits * chance, ..Edge::default() });
+            let delays = if encoding.timing.is_some() { parameters.delays.row(to - 1).to_vec() } else { Vec::new() };
+            graph.edges.push(Edge {
+                from,
+                to,
+                delays,
+                detail: percent(chance),
+                weight: visits * chance,
+                ..Edge::default()
+            });
         }
     };
     connect(0, saved.cases[0], &parameters.start.values);
@@ -77,7 +85,12 @@ pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding) -> Graph {
                 .map(|delay| format!("after {delay}")),
         );
         details.extend((ending >= DRAWN_FROM).then(|| format!("ends {}", percent(ending))));
-        graph.nodes.push(Node { label: format!("{state}: {name}"), details, is_final: ending > 0.25 });
+        graph.nodes.push(Node {
+            label: format!("{state}: {name}"),
+            details,
+            is_final: ending > 0.25,
+            state: Some(state as u32),
+        });
     }
     graph
 }

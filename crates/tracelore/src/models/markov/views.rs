@@ -38,7 +38,7 @@ impl Chain {
             *places.entry(context).or_insert_with(|| {
                 let label = context
                     .map_or_else(|| encoding.name(end).to_owned(), |context| self.context_name(encoding, context));
-                nodes.push(Node { label, details: Vec::new(), is_final: context.is_none() });
+                nodes.push(Node { label, details: Vec::new(), is_final: context.is_none(), state: context });
                 nodes.len() - 1
             })
         };
@@ -53,10 +53,11 @@ impl Chain {
                 let delays = self.counts.delays.get(&self.counts.delay_key(grams.get(gram.prefix).last, gram.last));
                 let typical = encoding.timing.as_ref().zip(delays).and_then(|(timing, bins)| timing.typical(&bins[..]));
                 let detail = percent(share) + &typical.map_or_else(String::new, |delay| format!(" · {delay}"));
-                Edge { from, to, label: label.to_owned(), detail, weight: gram.count.into(), dashed: false }
+                let delays = delays.into_iter().flatten().map(|&count| count.into()).collect();
+                Edge { from, to, delays, label: label.to_owned(), detail, weight: gram.count.into(), dashed: false }
             })
             .collect();
-        Graph { nodes, edges }
+        Graph { nodes, edges, bins: Vec::new() }
     }
 
     pub(super) fn transition_table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {

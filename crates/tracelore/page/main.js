@@ -1,0 +1,77 @@
+// The frame of the page, and which view is in it.
+
+import { changes } from "page/changes.js";
+import { data } from "page/data.js";
+import { button, div, html, isolated, refill } from "page/dom.js";
+import { method } from "page/method.js";
+import { normal } from "page/normal.js";
+import { opening, pinnedView, slides } from "page/opening.js";
+import { pins } from "page/pins.js";
+import { address, go, setting, start } from "page/state.js";
+import { timeline } from "page/timeline.js";
+import { unusual } from "page/unusual.js";
+
+const TABS = [
+  { name: "", label: () => "Opening", view: opening },
+  { name: "timeline", label: () => (data.story ? "Timeline and why" : "Timeline"), view: timeline },
+  { name: "unusual", label: () => "Unusual cases", view: unusual },
+  { name: "normal", label: () => "Normal behaviour", view: normal },
+  { name: "changes", label: () => "What changed", view: changes },
+  { name: "method", label: () => "Method", view: method },
+  { name: "pinned", label: () => (pins.size ? `Pinned (${pins.size})` : "Pinned"), view: pinnedView },
+].filter((tab) => tab.view !== changes || data.changes);
+
+const [nav, main, printed] = [
+  html("nav", { "aria-label": "Parts" }),
+  html("main", { tabindex: -1 }),
+  html("div", { id: "slides" }),
+];
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+const currentTab = () => TABS.find((tab) => tab.name === setting("tab")) ?? TABS[0];
+const isDark = () => (setting("theme") ? setting("theme") === "dark" : darkness.matches);
+
+function drawNav() {
+  const link = (/** @type {(typeof TABS)[number]} */ tab) => {
+    const click = (/** @type {MouseEvent} */ event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      go({ tab: tab.name });
+    };
+    return html(
+      "a",
+      {
+        href: address({ tab: tab.name }),
+        "aria-current": tab === currentTab() && "page",
+        "data-key": `tab ${tab.name}`,
+        click,
+      },
+      tab.label(),
+    );
+  };
+  const theme = button(isDark() ? "Light" : "Dark", () => go({ theme: isDark() ? "light" : "dark" }), {
+    "data-key": "theme",
+  });
+  refill(nav, ...TABS.map(link), div("row grow end", theme));
+}
+
+function draw() {
+  const hadFocus = main.contains(document.activeElement);
+  document.documentElement.dataset.theme = isDark() ? "dark" : "light";
+  drawNav();
+  main.replaceChildren(currentTab().view());
+  scrollTo(0, 0);
+  if (hadFocus) main.focus({ preventScroll: true });
+}
+
+document
+  .getElementById("app")
+  ?.append(
+    html("header", {}, html("h1", { title: data.title }, "Debrief of ", isolated(data.title)), nav),
+    main,
+    printed,
+  );
+addEventListener("pins", drawNav);
+addEventListener("beforeprint", () => printed.replaceChildren(slides()));
+addEventListener("afterprint", () => printed.replaceChildren());
+darkness.addEventListener("change", draw);
+start(draw);

@@ -1,0 +1,180 @@
+// Normal behaviour: three drawings, each with a slider for its detail, its delays, and one case's path.
+
+import { actions, actionsOfLane, data, lanes, nameOf, noun } from "page/data.js";
+import { bar, choice, copyOf, div, html, isolated, refill } from "page/dom.js";
+import { count, percent } from "page/format.js";
+import { adjust, index, setting } from "page/state.js";
+
+const TITLES = { chain: "What follows what", automaton: "Situations", hmm: "Hidden phases" };
+const GUIDES = {
+  chain: `Each box is an ${noun}, and each arrow says how often another comes next${data.clock ? " and after what typical delay" : ""}.`,
+  automaton: `Each box is a situation that a case can be in, and each arrow is an ${noun} that leads on from it${data.clock ? "; “over” or “up to” means that the delay decides where" : ""}.`,
+  hmm: `Each box is a phase that the log does not name, with the ${noun}s that it gives rise to, and each arrow says how often one leads to another.`,
+};
+const LISTED_CASES = 500;
+
+/** The drawing of one level. @param {Figure} figure @param {number} level */
+function drawingOf(figure, level) {
+  const before = data.figures
+    .slice(0, data.figures.indexOf(figure))
+    .reduce((sum, other) => sum + other.levels.length, 0);
+  return copyOf(document.querySelectorAll("template.drawing")[before + level]);
+}
+
+/** Lights the path of `lane`, and says how much of it is drawn. @param {Element} drawing @param {Figure} figure @param {Level} level @param {Lane} lane */
+function light(drawing, figure, level, lane) {
+  const steps = actionsOfLane(lane).filter((action) => actions.phase[action] >= 0);
+  let [from, drawn] = [0, 0];
+  const take = (/** @type {string} */ selector) =>
+    drawing.querySelectorAll(selector).forEach((part) => part.classList.add("taken"));
+  take('[data-node="0"]');
+  for (const action of steps) {
+    const to = level.nodes.findIndex(([, state]) => state === figure.states[action]);
+    if (level.edges.some((edge) => edge[0] === from && edge[1] === to && ["", nameOf(action)].includes(edge[2]))) {
+      take(`[data-edge="${from} ${to}"]`);
+      drawn++;
+    }
+    take(`[data-node="${to}"]`);
+    from = to;
+  }
+  const end = level.nodes.findIndex(([, state], node) => node > 0 && state === null);
+  if (level.edges.some((edge) => edge[0] === from && edge[1] === end))
+    take(`[data-edge="${from} ${end}"], [data-node="${end}"]`);
+  drawing.querySelector("svg")?.classList.add("lit");
+  const rest = drawn < steps.length ? " The others are too rare for this level of detail." : "";
+  return `The drawing has ${drawn} of its ${count(steps.length, "step")}.${rest}`;
+}
+
+/** The histograms of the edges that are drawn as one arrow. @param {Figure} figure @param {Level} level @param {string} ends */
+function histograms(figure, level, ends) {
+  return level.edges
+    .filter((edge) => `${edge[0]} ${edge[1]}` === ends)
+    .slice(0, 3)
+    .map(([from, to, label, detail, delays]) => {
+      const [total, most] = [delays.reduce((sum, part) => sum + part, 0), Math.max(...delays)];
+      const rows = figure.bins.flatMap((start, bin) => [
+        html("span", { class: "faint" }, `from ${start}`),
+        div("", bar(delays[bin] / most)),
+        html("span", {}, percent(delays[bin] / total)),
+      ]);
+      const name = label
+        ? [isolated(label), ` in situation ${level.nodes[from][0]}`]
+        : [isolated(level.nodes[from][0]), " → ", isolated(level.nodes[to][0])];
+      return div(
+        "stack",
+        html("p", {}, html("b", {}, ...name), html("br"), html("small", {}, detail)),
+        total > 0 ? div("bars", ...rows) : html("small", {}, "This step has no delays."),
+      );
+    });
+}
+
+/** @param {Figure} figure @param {Element} drawing @param {Level} level */
+function delayPanel(figure, drawing, level) {
+  const panel = div("stack");
+  const choose = (/** @type {string} */ ends) => {
+    drawing
+      .querySelectorAll("[data-edge]")
+      .forEach((part) => part.classList.toggle("chosen", part.getAttribute("data-edge") === ends));
+    refill(panel, ...histograms(figure, level, ends));
+  };
+  drawing.querySelector("svg")?.setAttribute("role", "group");
+  for (const part of drawing.querySelectorAll("[data-edge]")) {
+    for (const name of ["click", "focus"])
+      part.addEventListener(name, () => choose(part.getAttribute("data-edge") ?? ""));
+    if (part.querySelector("text")) part.setAttribute("tabindex", "0");
+  }
+  const first = level.edges.find((edge) => edge[4].some(Boolean));
+  if (first) choose(`${first[0]} ${first[1]}`);
+  return div(
+    "card stack delays",
+    html("h3", {}, "How long it takes"),
+    panel,
+    html("small", {}, "Click another arrow to see its delays."),
+  );
+}
+
+export function normal() {
+  const [view, body] = [div("stack"), div("split")];
+  const draw = () => {
+    const figure = data.figures.find(({ name }) => name === setting("model")) ?? data.figures[0];
+    const enough = figure.levels.findIndex((level, at) => level.share > 0.95 || at === 3);
+    const detail = () => index("detail", figure.levels.length) ?? (enough < 0 ? figure.levels.length - 1 : enough);
+    const chosen = () => lanes[index("case", lanes.length) ?? -1];
+    const drawBody = () => {
+      const [level, drawing, lane] = [figure.levels[detail()], div("drawing", drawingOf(figure, detail())), chosen()];
+      const picture = drawing.querySelector("svg");
+      // Drawings keep pace with the text, which grows on a projector, and shrink only so far.
+      const width = Number(picture?.getAttribute("width")) / 13;
+      picture?.setAttribute("style", `width:${width}rem;min-width:${0.62 * width}rem`);
+      const all = level.edges.length === figure.transitions;
+      const caption = `${figure.about[0].toUpperCase()}${figure.about.slice(1)}. ${all ? "All steps are drawn." : `The ${level.edges.length} busiest are drawn, and carry ${percent(level.share)} of the ${noun}s.`} Thicker arrows are busier.`;
+      const path =
+        lane &&
+        div(
+          "card stack path",
+          html("h3", {}, "The path of ", isolated(lane.name)),
+          html("p", {}, light(drawing, figure, level, lane)),
+          lane.unusual && html("small", {}, `▲ ${lane.reason}.`),
+        );
+      refill(
+        body,
+        html("figure", { class: "card stack" }, html("figcaption", {}, caption), drawing),
+        div("stack sticky", path, figure.bins.length > 0 && delayPanel(figure, drawing, level)),
+      );
+    };
+    const change = (/** @type {import("page/state.js").Changes} */ changes, /** @type {() => void} */ redraw) => {
+      adjust(changes);
+      redraw();
+    };
+    const named = [...lanes].sort((one, other) => other.score - one.score).slice(0, LISTED_CASES);
+    const findCase = (/** @type {string} */ name) => lanes.findIndex((lane) => lane.name === name);
+    drawBody();
+    refill(
+      view,
+      div(
+        "card stack",
+        div(
+          "row",
+          choice(
+            "Model",
+            data.figures.map(({ name }) => [name, TITLES[name]]),
+            figure.name,
+            (model) => change({ model, detail: null }, draw),
+          ),
+          div("grow"),
+          figure.levels.length > 1 &&
+            html(
+              "label",
+              { class: "row" },
+              "Detail",
+              html("input", {
+                type: "range",
+                min: 0,
+                max: figure.levels.length - 1,
+                value: detail(),
+                input: (event) => change({ detail: event.target.value }, drawBody),
+              }),
+            ),
+          html("input", {
+            type: "search",
+            list: "cases",
+            value: chosen()?.name,
+            placeholder: "Light the path of a case",
+            "aria-label": "Light the path of a case",
+            input: (event) =>
+              change({ case: findCase(event.target.value) < 0 ? null : findCase(event.target.value) }, drawBody),
+          }),
+          html(
+            "datalist",
+            { id: "cases" },
+            ...named.map((lane) => html("option", { value: lane.name }, lane.unusual && "unusual")),
+          ),
+        ),
+        html("p", {}, GUIDES[figure.name]),
+      ),
+      body,
+    );
+  };
+  draw();
+  return view;
+}

@@ -1,0 +1,190 @@
+//! The few moments that are most worth discussing.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use crate::causes::{Direction, Neighbours};
+use crate::detect::Detection;
+use crate::log::{Log, Story};
+use crate::words::{count, named_enum, times};
+
+const MOST_MOMENTS: usize = 10;
+const FEWEST_MOMENTS: usize = 5;
+/// Key moments are sure of this many places, however much else was found.
+const KEPT_FOR_KEY_MOMENTS: usize = 4;
+/// A key moment is weighed by at most this many of its causes, and as many of its consequences.
+const WEIGHED: usize = 60;
+const LONGEST_CHAIN: usize = 7;
+/// With no causes to show, an event is shown with this many before it.
+const LEAD_UP: usize = 3;
+
+named_enum! {
+    /// Why a moment was chosen.
+    pub enum MomentKind {
+        /// Its case is unusual.
+        Unusual = "unusual",
+        /// The rules mark it.
+        Key = "key",
+        /// It lacks a cause.
+        Gap = "gap",
+        /// Its case is among the oddest, but within what chance explains.
+        Rare = "rare",
+    }
+}
+
+/// Something to talk about. Actions are numbered as in [`Log::whole`].
+#[derive(Clone, Debug)]
+pub struct Moment {
+    /// Why it was chosen.
+    pub kind: MomentKind,
+    /// The action at its heart.
+    pub action: usize,
+    /// What happened, in a phrase.
+    pub title: String,
+    /// Why it matters, in a sentence or two.
+    pub text: String,
+    /// The actions that led to it, oldest first, and then itself.
+    pub chain: Vec<usize>,
+    /// Whether the chain is of causes, and not just of what came before in the case.
+    pub is_causal: bool,
+}
+
+struct Chooser<'a> {
+    log: &'a Log,
+    causes: Option<Neighbours<'a>>,
+}
+
+/// The moments of `log`, the most notable first.
+pub(super) fn moments(log: &Log, detection: &Detection) -> Vec<Moment> {
+    let chooser = Chooser { log, causes: log.story().map(|story| Neighbours::new(story, Direction::Causes)) };
+    let odd = |kind, case: usize, title: &str, more: String| {
+        let (verdict, name) = (&detection.verdicts[case], log.case_name(case));
+        let action = log.in_whole(*verdict.odd_events.first()?);
+        Some(chooser.moment(kind, action, format!("{name}: {title}"), format!("{}.{more}", verdict.reason)))
+    };
+    let of_findings = detection.findings.iter().filter_map(|finding| {
+        let more = match finding.cases.len() - 1 {
+            0 => String::new(),
+            others if finding.is_mixed => format!(" {} odd in a like way.", others_are(others)),
+            others => format!(" {} odd in the same way.", others_are(others)),
+        };
+        odd(MomentKind::Unusual, finding.cases[0], &detection.verdicts[finding.cases[0]].title, more)
+    });
+    let key = log.story().map(|story| chooser.key_moments(story)).unwrap_or_default();
+    let mut moments: Vec<Moment> = of_findings.take(MOST_MOMENTS - key.len().min(KEPT_FOR_KEY_MOMENTS)).collect();
+    let gaps = log.story().map(|story| chooser.gaps(story, &moments)).unwrap_or_default();
+    let room = MOST_MOMENTS - moments.len();
+    let kept_for_gaps = gaps.len().min(2).min(room.saturating_sub(KEPT_FOR_KEY_MOMENTS));
+    moments.extend(key.into_iter().take(room - kept_for_gaps).chain(gaps).take(room));
+    for case in detection.ranked() {
+        let verdict = &detection.verdicts[case];
+        if moments.len() < FEWEST_MOMENTS && moments.iter().all(|moment| log.whole().case_of(moment.action) != case) {
+            moments.extend(odd(
+                if verdict.unusual { MomentKind::Unusual } else { MomentKind::Rare },
+                case,
+                &verdict.title,
+                String::new(),
+            ));
+        }
+    }
+    moments
+}
+
+fn others_are(others: usize) -> String {
+    format!("{} {}", count(others, "other case"), if others == 1 { "is" } else { "are" })
+}
+
+impl Chooser<'_> {
+    fn moment(&self, kind: MomentKind, action: usize, title: String, text: String) -> Moment {
+        let whole = self.log.whole();
+        let mut chain = vec![action];
+        // One line of descent reads as a story. It follows the latest cause, which is the one that tipped it.
+        while let Some(cause) = self.causes.as_ref().filter(|_| chain.len() < LONGEST_CHAIN).and_then(|causes| {
+            causes
+                .of(chain[0])
+                .map(|(_, cause)| cause)
+                .max_by_key(|&cause| (whole.moment_of(cause), causes.of(cause).len()))
+        }) {
+            chain.insert(0, cause);
+        }
+        let is_causal = chain.len() > 1 && kind == MomentKind::Key;
+        if !is_causal {
+            // What is odd about an event shows against what its case did just before.
+            let start = whole.case_events(whole.case_of(action)).start;
+            let is_active = |&before: &usize| self.log.story().is_none_or(|story| !story.marks(before).passive);
+            chain.extend((start..action).rev().filter(is_active).take(LEAD_UP));
+            chain.sort_by_key(|&other| (other == action, whole.moment_of(other)));
+            chain.dedup();
+        }
+        Moment { kind, action, title, text, chain, is_causal }
+    }
+
+    /// Those with most behind them and after them, but one of each type before a second of any.
+    fn key_moments(&self, story: &Story) -> Vec<Moment> {
+        let Some(causes) = &self.causes else { return Vec::new() };
+        let (whole, consequences) = (story.actions(), Neighbours::new(story, Direction::Consequences));
+        let weigh = |action: usize| {
+            let (before, after) = (causes.reach(action, WEIGHED), consequences.reach(action, WEIGHED));
+            let mut others: Vec<usize> = before
+                .iter()
+                .map(|&(cause, _)| whole.case_of(cause))
+                .filter(|&case| case != whole.case_of(action))
+                .collect();
+            others.sort_unstable();
+            others.dedup();
+            (before.len() + 2 * after.len() + 3 * others.len(), action, before.len(), after.len(), others)
+        };
+        let mut weighed: Vec<_> =
+            (0..whole.event_count()).filter(|&action| story.marks(action).key_moment).map(weigh).collect();
+        weighed.sort_by_key(|moment| Reverse(moment.0));
+        let mut seen = HashMap::<u32, usize>::default();
+        let mut turns: Vec<_> = weighed
+            .into_iter()
+            .map(|moment| (*seen.entry(whole.events[moment.1]).and_modify(|turn| *turn += 1).or_default(), moment))
+            .collect();
+        turns.sort_by_key(|(turn, _)| *turn);
+        let describe = |(_, (_, action, before, after, others)): (usize, (usize, usize, usize, usize, Vec<usize>))| {
+            let many = |number: usize, noun: &str| {
+                if number == WEIGHED { format!("at least {}", count(number, noun)) } else { count(number, noun) }
+            };
+            let mut text = if before == 0 {
+                "The log shows no cause for it".to_owned()
+            } else {
+                format!("It goes back to {}", many(before, "earlier action"))
+            };
+            let names: Vec<&str> = others.iter().take(3).map(|&case| whole.case_name(case)).collect();
+            text.extend((!names.is_empty()).then(|| format!(", involving {}", names.join(", "))));
+            text.extend((others.len() > names.len()).then(|| format!(" and {} more", others.len() - names.len())));
+            text.extend((after > 0).then(|| format!(", and led to {}", many(after, "later action"))));
+            self.moment(MomentKind::Key, action, story.headline(action), text + ".")
+        };
+        turns.into_iter().take(MOST_MOMENTS).map(describe).collect()
+    }
+
+    /// The first gap of each type of action that the `chosen` moments do not show, commonest first.
+    fn gaps(&self, story: &Story, chosen: &[Moment]) -> Vec<Moment> {
+        let (whole, mut gaps) = (story.actions(), Vec::from_iter(story.gaps()));
+        let kind = |action: u32| whole.events[action as usize];
+        gaps.retain(|gap| {
+            chosen
+                .iter()
+                .all(|moment| story.gaps_of(moment.action).is_empty() || kind(moment.action as u32) != kind(gap.action))
+        });
+        gaps.sort_by_key(|gap| (kind(gap.action), whole.moment_of(gap.action as usize)));
+        let mut alike: Vec<_> = gaps.chunk_by(|one, other| kind(one.action) == kind(other.action)).collect();
+        alike.sort_by_key(|gaps| Reverse(gaps.len()));
+        let describe = |gaps: &[&crate::log::Gap]| {
+            let (action, more) = (gaps[0].action as usize, gaps.len() - 1);
+            let more =
+                if more > 0 { format!(" The same action lacks a cause {} more.", times(more)) } else { String::new() };
+            self.moment(
+                MomentKind::Gap,
+                action,
+                story.headline(action) + ", with no cause",
+                format!("It {}.{more}", gaps[0]),
+            )
+        };
+        alike.into_iter().take(MOST_MOMENTS).map(describe).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! A baseline, reduced to all that detection needs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::held_out::held_out;
+use super::normal::{Layout, Normal, Tally};
+use super::tape::{Tape, Trace, Vocabulary};
+use super::views::Marks;
+use crate::formats::ReadOptions;
+use crate::log::{Log, Reading, Unit};
+use crate::stats::thinned;
+use crate::stored::Envelope;
+use crate::words::count;
+use crate::{Error, Progress, Result, input};
+
+/// A group with fewer cases is pooled with the other small ones.
+const FEWEST_PEERS: usize = 10;
+/// The held-out scores of about this many cases of each group are kept.
+const KEPT_SCORES: usize = 20_000;
+const FILE: Envelope = Envelope { kind: "profile", version: 1, maker: "`tracelore learn profile`" };
+
+/// Normal behaviour, and how odd its own cases look. It prints as its size.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Profile {
+    pub(super) vocabulary: Vocabulary,
+    pub(super) reading: Option<Reading>,
+    pub(super) group_by: Option<String>,
+    pub(super) groups: Vec<Peers>,
+    cases: usize,
+}
+
+/// The normal behaviour of one group of cases.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Peers {
+    /// Their value of the attribute, or None for all the rest.
+    pub name: Option<String>,
+    pub layout: Layout,
+    pub tally: Tally,
+    pub scores: Vec<Marks>,
+    pub peaks: Vec<[f32; 3]>,
+}
+
+impl Peers {
+    pub fn normal(&self) -> Normal {
+        Normal::new(&self.layout, &self.tally)
+    }
+}
+
+/// Some cases that are compared with each other.
+pub(super) struct Group<'a> {
+    pub name: Option<&'a str>,
+    pub cases: Vec<usize>,
+    /// How many of `cases`, from the first, belong here. Any others only make up the numbers.
+    pub own: usize,
+}
+
+/// The attribute that was asked for, or else the one that the rules name if the log has it.
+pub(super) fn grouping(log: &Log, asked: Option<&str>) -> Option<String> {
+    let by_rules = || log.story()?.compare_by.clone().filter(|name| log.attribute_index(name).is_ok());
+    asked.map(str::to_owned).or_else(by_rules).filter(|name| name != "none")
+}
+
+/// Each case's first value of the attribute.
+pub(super) fn values<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Option<&'a str>>> {
+    let (whole, index) = (log.whole(), attribute.map(|name| log.attribute_index(name)).transpose()?);
+    Ok(whole
+        .cases()
+        .map(|mut events| index.and_then(|index| events.find_map(|event| whole.attribute(event, index))))
+        .collect())
+}
+
+/// Whether there is anything to judge. With rules, a case may have had things happen to it and have done nothing.
+pub(super) fn is_active(log: &Log, case: usize) -> bool {
+    log.story().is_none() || !log.case_events(case).is_empty()
+}
+
+/// The groups of `log`. The last is for all the rest.
+pub(super) fn groups<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Group<'a>>> {
+    let mut by_value: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
+    for (case, value) in values(log, attribute)?.into_iter().enumerate().filter(|(case, _)| is_active(log, *case)) {
+        by_value.entry(value).or_default().push(case);
+    }
+    let (large, small): (Vec<_>, Vec<_>) =
+        by_value.into_iter().partition(|(name, cases)| name.is_some() && cases.len() >= FEWEST_PEERS);
+    let mut rest: Vec<usize> = small.into_iter().flat_map(|(_, cases)| cases).collect();
+    let own = rest.len();
+    if own < FEWEST_PEERS {
+        rest.extend(large.iter().flat_map(|(_, cases)| cases));
+    }
+    let large = large.into_iter().map(|(name, cases)| Group { name, own: cases.len(), cases });
+    Ok(large.chain([Group { name: None, cases: rest, own }]).collect())
+}
+
+impl Profile {
+    /// Learns from `baseline`, apart for each value of the attribute `group_by`, or of the one that its rules name.
+    pub fn learn(baseline: &Log, group_by: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+        if baseline.event_count() == 0 {
+            return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
+        }
+        let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, group_by));
+        let (tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
+        progress.begin("Learning what is normal", Some(groups.len() as u64));
+        let learn = |group: Group| {
+            let traces: Vec<Trace> = group.cases.iter().map(|&case| tape.trace(case)).collect();
+            let layout = Layout::of(&traces, &vocabulary);
+            let (all, tally) = rayon::join(|| held_out(&layout, &traces, |_| true), || layout.tally(&traces));
+            let kept = (0..all.len()).filter(thinned(all.len(), KEPT_SCORES));
+            let (scores, peaks) = kept.map(|case| (all[case].marks, all[case].peaks)).unzip();
+            progress.step(1)?;
+            Ok(Peers { name: group.name.map(str::to_owned), layout, tally, scores, peaks })
+        };
+        let groups = groups.into_par_iter().map(learn).collect::<Result<_>>()?;
+        let reading = baseline.sources().first().map(|source| source.reading.clone());
+        Ok(Self { vocabulary, reading, group_by, groups, cases: baseline.case_count() })
+    }
+
+    /// What a tick of the baseline's time stands for, if it had time.
+    pub fn unit(&self) -> Option<Unit> {
+        self.vocabulary.unit
+    }
+
+    /// The attribute that cases are grouped by.
+    pub fn group_by(&self) -> Option<&str> {
+        self.group_by.as_deref()
+    }
+
+    /// The group for a case with this value of the attribute.
+    pub(super) fn group_of(&self, value: Option<&str>) -> usize {
+        let named = &self.groups[..self.groups.len() - 1];
+        named.binary_search_by(|peers| peers.name.as_deref().cmp(&value)).unwrap_or(named.len())
+    }
+
+    /// `options`, set to read a log in the way that the baseline was read.
+    pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
+        ReadOptions {
+            like: self.reading.clone(),
+            skip_attributes: options.skip_attributes && self.group_by.is_none(),
+            ..options
+        }
+    }
+
+    /// Writes the profile to `path`, which is left as it was if that fails.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        crate::write_file(path, |out| FILE.write(self, out))
+    }
+
+    /// Whether the file at `path` is a profile, and not a log.
+    pub fn is_at(path: &Path) -> bool {
+        FILE.is_at(path)
+    }
+
+    /// Reads a profile, which may be compressed.
+    pub fn load(path: &Path) -> Result<Self> {
+        let (name, json) = input::read_all(path)?;
+        FILE.read(&name, &json, |profile: Self| {
+            let is_sound = |peers: &Peers| peers.layout.is_sound(&peers.tally, &profile.vocabulary);
+            let has_unit = profile.vocabulary.unit.is_none_or(|unit| unit.is_sound());
+            (has_unit && !profile.groups.is_empty() && profile.groups.iter().all(is_sound)).then_some(profile)
+        })
+    }
+}
+
+impl std::fmt::Display for Profile {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "profile of {} with {}",
+            count(self.cases, "case"),
+            count(self.vocabulary.events.len(), "event type")
+        )?;
+        self.group_by.iter().try_for_each(|name| write!(out, ", in {} by {name}", count(self.groups.len(), "group")))
+    }
+}

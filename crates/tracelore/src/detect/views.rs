@@ -1,0 +1,250 @@
+//! The ways in which a case can be odd, each as one number that allows for the case's length.
+
+use serde::{Deserialize, Serialize};
+
+use super::normal::{Bag, Layout, Move, Normal, SURPRISE_CAP};
+use super::tape::{Step, Symbol, Trace};
+use crate::log::times::NO_DELAY;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum View {
+    /// An action without its premise.
+    Causes,
+    /// The most surprising event.
+    Order,
+    Ending,
+    /// One transition, taken far more often than usual.
+    Habit,
+    /// Many mildly odd events.
+    Drift,
+    /// The most surprising delay.
+    Delay,
+    /// One transition, slow or quick again and again.
+    DelayHabit,
+    /// Slow or quick throughout.
+    Pace,
+    Counts,
+}
+
+impl View {
+    pub const ALL: [Self; 9] = [
+        Self::Causes,
+        Self::Order,
+        Self::Ending,
+        Self::Habit,
+        Self::Drift,
+        Self::Delay,
+        Self::DelayHabit,
+        Self::Pace,
+        Self::Counts,
+    ];
+    /// The views that can judge one event as it arrives.
+    pub const LIVE: [Self; 3] = [Self::Causes, Self::Order, Self::Delay];
+}
+
+pub(super) const VIEWS: usize = View::ALL.len();
+/// The value of a view that has nothing to judge.
+pub(super) const NOTHING: f32 = -4.0;
+/// A delay with more surprise than this counts towards a habit.
+pub(super) const ODD_DELAY: f32 = 3.0;
+/// Normal cases have habits too, so the repeats of a transition are far from independent evidence.
+const HABIT_WEIGHT: f32 = 0.4;
+/// Evidence that is added up over events grows only as its logarithm beyond this, since they share their reasons.
+const SUMS_TRUSTED_TO: f32 = 7.0;
+/// A gap breaks a rule that the user stated, which counts for more than being rare.
+const BROKEN_RULE: f32 = 4.0;
+
+/// What the views make of one case.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Marks {
+    pub values: [f32; VIEWS],
+    /// Cases that a view finds odd for the same reason have the same sign.
+    pub signs: [u32; VIEWS],
+}
+
+/// How odd one case is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scores {
+    pub marks: Marks,
+    /// The step that each view points to. For counts it is a symbol.
+    pub at: [u32; VIEWS],
+    /// The highest that each live view gave any one event.
+    pub peaks: [f32; 3],
+}
+
+impl Scores {
+    fn raise(&mut self, view: View, value: f32, at: usize) {
+        if value > self.marks.values[view as usize] {
+            (self.marks.values[view as usize], self.at[view as usize]) = (value, at as u32);
+        }
+    }
+
+    fn lower(&mut self, view: View, by: f32) {
+        self.marks.values[view as usize] = (self.marks.values[view as usize] - by).max(NOTHING);
+    }
+}
+
+/// What a case did with one transition.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    count: u32,
+    first: u32,
+    /// For its quick and its slow delays: how many, their surprise in all, and the step and surprise of the oddest.
+    odd: [(u32, f32, u32, f32); 2],
+}
+
+/// Scores cases of one layout, and keeps its working space between them.
+pub(super) struct Scorer {
+    bag: Bag,
+    usages: Vec<Usage>,
+    used: Vec<Move>,
+    gaps: Vec<(Symbol, usize)>,
+}
+
+/// Minus the logarithm of a bound on the chance of `hits` or more in `tries`.
+fn excess(hits: u32, tries: u32, chance: f32) -> f32 {
+    let (hits, misses, share) = (hits as f32, (tries - hits) as f32, hits as f32 / tries as f32);
+    if share <= chance {
+        return 0.0;
+    }
+    hits * (share / chance).ln() + if misses > 0.0 { misses * ((1.0 - share) / (1.0 - chance)).ln() } else { 0.0 }
+}
+
+/// What the [`View::LIVE`] views make of one event.
+#[inline]
+pub(super) fn live_values(layout: &Layout, normal: &Normal, moved: Move, step: Step) -> [f32; 3] {
+    let gap = if step.has_gap { BROKEN_RULE - normal.gap_rates[step.symbol as usize].ln() } else { NOTHING };
+    let (surprise, expected) = normal.order.surprise(moved);
+    let is_judged = !layout.grams.is_open(moved.from) || normal.counts.is_novel[step.symbol as usize];
+    let delay = layout.delays.cell(moved.pair, step.delay).map_or(NOTHING, |cell| normal.delays.cells[cell].surprise);
+    [gap, if is_judged { surprise - expected.entropy } else { NOTHING }, delay]
+}
+
+impl Scorer {
+    pub fn new(layout: &Layout) -> Self {
+        let usages = vec![Usage::default(); layout.grams.pairs.len()];
+        Self { bag: Bag::new(layout.grams.symbol_count()), usages, used: Vec::new(), gaps: Vec::new() }
+    }
+
+    pub fn score(&mut self, layout: &Layout, normal: &Normal, trace: &Trace) -> Scores {
+        let mut scores = Scores {
+            marks: Marks { values: [NOTHING; VIEWS], signs: [0; VIEWS] },
+            at: [0; VIEWS],
+            peaks: [NOTHING; 3],
+        };
+        let (mut entropy, mut drift, mut variance, mut timed, mut slowness) = (0.0, 0.0, 0.0, 0.0_f32, 0.0);
+        layout.grams.walk(trace, |at, moved| {
+            let (surprise, expected) = normal.order.surprise(moved);
+            let Some(&step) = trace.steps.get(at) else {
+                [View::Order, View::Ending]
+                    .into_iter()
+                    .for_each(|view| scores.raise(view, surprise - expected.entropy, at));
+                return;
+            };
+            let values = live_values(layout, normal, moved, Step { delay: NO_DELAY, ..step });
+            scores.raise(View::Order, values[1], at);
+            scores.peaks = [scores.peaks[0].max(values[0]), scores.peaks[1].max(values[1]), scores.peaks[2]];
+            self.gaps.extend(step.has_gap.then_some((step.symbol, at)));
+            if !layout.grams.is_open(moved.from) {
+                entropy += expected.entropy;
+                drift += surprise.min(SURPRISE_CAP) - expected.capped[0];
+                variance += expected.capped[1] - expected.capped[0].powi(2);
+            }
+            let Some(usage) = moved.pair.map(|pair| &mut self.usages[pair as usize]) else { return };
+            if usage.count == 0 {
+                usage.first = at as u32;
+                self.used.push(moved);
+            }
+            usage.count += 1;
+            let Some(cell) = layout.delays.cell(moved.pair, step.delay).map(|cell| normal.delays.cells[cell]) else {
+                return;
+            };
+            (timed, slowness) = (timed + 1.0, slowness + cell.slowness);
+            scores.raise(View::Delay, cell.surprise, at);
+            if cell.surprise > ODD_DELAY {
+                let (count, sum, oddest, most) = &mut usage.odd[usize::from(cell.slowness > 0.0)];
+                (*count, *sum) = (*count + 1, *sum + cell.surprise);
+                if cell.surprise > *most {
+                    (*oddest, *most) = (at as u32, cell.surprise);
+                }
+            }
+        });
+        scores.peaks[2] = scores.marks.values[View::Delay as usize];
+        // A long case has many chances to look odd somewhere.
+        // Part of a case must not look odder than the whole would.
+        let unseen = if trace.is_countable { 0.0 } else { 1.0 };
+        scores.lower(View::Order, entropy.ln_1p() + unseen);
+        scores.lower(View::Delay, timed.ln_1p() + unseen);
+        scores.raise(View::Drift, drift / (variance.max(0.0) + 9.0).sqrt(), scores.at[View::Order as usize] as usize);
+        if timed > 0.0 {
+            scores.raise(View::Pace, slowness.abs() / (timed + 2.0).sqrt(), usize::from(slowness > 0.0));
+        }
+        self.bag.fill(trace);
+        self.habits(normal, &mut scores);
+        self.causes(normal, &mut scores);
+        self.counts(layout, normal, trace, &mut scores);
+        for view in [View::Causes, View::Habit, View::Drift, View::DelayHabit, View::Pace] {
+            let beyond = scores.marks.values[view as usize] - SUMS_TRUSTED_TO;
+            if beyond > 0.0 {
+                scores.marks.values[view as usize] = SUMS_TRUSTED_TO + 4.0 * (beyond / 4.0).ln_1p();
+            }
+        }
+        scores.marks.signs = View::ALL.map(|view| self.sign(trace, view, scores.at[view as usize]));
+        scores
+    }
+
+    fn sign(&self, trace: &Trace, view: View, at: u32) -> u32 {
+        let symbol = |at: u32| trace.steps.get(at as usize).map_or(u32::from(u16::MAX), |step| step.symbol);
+        match view {
+            View::Drift => 0,
+            View::Pace => at,
+            View::Counts => at << 8 | self.bag.counts[at as usize].min(5),
+            _ => symbol(at.wrapping_sub(1)) << 16 ^ symbol(at),
+        }
+    }
+
+    fn habits(&mut self, normal: &Normal, scores: &mut Scores) {
+        let choices = (self.used.len() as f32).ln_1p();
+        for moved in self.used.drain(..) {
+            let usage = std::mem::take(&mut self.usages[moved.pair.unwrap_or(0) as usize]);
+            if usage.count < 2 {
+                continue;
+            }
+            // The first time is the business of the views of single events.
+            let (tries, chance) =
+                (self.bag.counts[moved.from.symbol as usize], (-normal.order.pair_surprise(moved)).exp());
+            scores.raise(
+                View::Habit,
+                HABIT_WEIGHT * (excess(usage.count - 1, tries - 1, chance) - choices),
+                usage.first as usize,
+            );
+            for (count, sum, oddest, _) in usage.odd.into_iter().filter(|odd| odd.0 >= 2) {
+                let [all, odd, usual] =
+                    [usage.count, count, usage.count - count].map(|count| libm::lgammaf(count as f32 + 1.0));
+                scores.raise(View::DelayHabit, sum - (all - odd - usual) - count as f32 - choices, oddest as usize);
+            }
+        }
+    }
+
+    fn causes(&mut self, normal: &Normal, scores: &mut Scores) {
+        self.gaps.sort_unstable();
+        for run in self.gaps.chunk_by(|one, other| one.0 == other.0) {
+            let (symbol, first) = (run[0].0 as usize, run[0].1);
+            let value = excess(run.len() as u32, self.bag.counts[symbol], normal.gap_rates[symbol]);
+            scores.raise(View::Causes, value + BROKEN_RULE, first);
+        }
+        self.gaps.clear();
+    }
+
+    fn counts(&self, layout: &Layout, normal: &Normal, trace: &Trace, scores: &mut Scores) {
+        let model = &normal.counts;
+        self.bag
+            .present
+            .iter()
+            .for_each(|&symbol| scores.raise(View::Counts, model.presence[symbol as usize], symbol as usize));
+        if trace.is_countable {
+            let known = layout.counts.cells(&self.bag).filter(|&(symbol, _)| !model.is_novel[symbol as usize]);
+            known.for_each(|(symbol, cell)| scores.raise(View::Counts, model.cells[cell], symbol as usize));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Reading a stream of lines a few at a time, where a bad line must not stop the rest.
+
+use super::ReadOptions;
+use super::batch::Batch;
+use super::builder::Builder;
+use super::layout::Layout;
+use super::parser::Parser;
+use super::plan::{Opened, settle_rules};
+use super::text::{Block, Fault, count_lines, decode};
+use crate::causes::Rules;
+use crate::log::{Format, Log, Source, Unit};
+use crate::{Error, Progress, Result};
+
+/// A stream's first lines may be a title or be cut off, and so many are passed over before it is refused.
+const SKIPPED_AT_MOST: u64 = 20;
+/// Later lines are numbered from here for the parser, which takes low numbers for the header.
+const PAST_HEADER: u64 = 1000;
+
+/// Some records of a stream.
+pub(crate) struct Chunk {
+    /// With rules, one case of records.
+    pub log: Log,
+    /// What to add to the log's lines to get those of the file.
+    pub line_offset: i64,
+}
+
+pub(crate) struct Feed<'a> {
+    name: &'a str,
+    options: ReadOptions,
+    /// What times were found to count in the earlier log. A few lines are too few to tell from.
+    unit: Option<Unit>,
+    opened: Option<Opened>,
+    first_refusal: Option<Error>,
+    /// The lines of the current file so far.
+    lines: u64,
+    pub bad_lines: u64,
+    progress: &'a dyn Progress,
+}
+
+impl<'a> Feed<'a> {
+    pub fn new(name: &'a str, options: &ReadOptions, unit: Option<Unit>, progress: &'a dyn Progress) -> Result<Self> {
+        Ok(Self {
+            name,
+            options: settle_rules(options)?,
+            unit,
+            opened: None,
+            first_refusal: None,
+            lines: 0,
+            bad_lines: 0,
+            progress,
+        })
+    }
+
+    /// The rules that the records are for.
+    pub fn rules(&self) -> Option<std::sync::Arc<Rules>> {
+        if let super::RuleChoice::Given(rules) = &self.options.rules { Some(rules.clone()) } else { None }
+    }
+
+    /// Starts on another file of the same layout, which may repeat the header.
+    pub fn restart(&mut self) {
+        self.lines = 0;
+    }
+
+    /// Reads whole lines, each ended by `\n`.
+    pub fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<Chunk>> {
+        let mut chunks = Vec::new();
+        while self.opened.is_none() && !bytes.is_empty() {
+            let (line, rest) = bytes.split_at(memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1));
+            match self.open(line) {
+                Ok(()) => break,
+                Err(fault) if !line.trim_ascii().is_empty() => self.pass_over(fault)?,
+                Err(_) => {}
+            }
+            (bytes, self.lines) = (rest, self.lines + 1);
+        }
+        if self.opened.is_some() {
+            self.read(bytes, &mut chunks);
+        }
+        Ok(chunks)
+    }
+
+    /// Fails if no line was ever understood.
+    pub fn finish(&mut self) -> Result<()> {
+        self.first_refusal.take().filter(|_| self.opened.is_none()).map_or(Ok(()), Err)
+    }
+
+    fn pass_over(&mut self, fault: Fault) -> Result<()> {
+        self.bad_lines += 1;
+        self.first_refusal.get_or_insert(fault.in_named(self.name));
+        if self.bad_lines > SKIPPED_AT_MOST { self.finish() } else { Ok(()) }
+    }
+
+    fn open(&mut self, line: &[u8]) -> Result<(), Fault> {
+        let head = Block { text: decode(line, 1)?, first_line: 1, is_first: true, is_last: false };
+        let layout = Layout::of(self.name, head, &self.options)?;
+        if !matches!(layout.format(), Format::Csv | Format::Tsv | Format::JsonLines | Format::Text) {
+            return Err(Fault::in_file(
+                "a stream needs a record on each line: CSV with its header, JSON Lines, or text",
+            ));
+        }
+        let opened = Opened::new(self.name, layout, head, self.options.clone(), &crate::Silent)?;
+        let earlier = self.options.like.as_ref().map(|like| &like.columns).filter(|_| opened.plan.rules.is_none());
+        if earlier.is_some_and(|earlier| earlier.case.is_some()) && opened.plan.columns.case.is_none() {
+            return Err(Fault::in_file("no column names the case, as one did in the baseline; choose it with --case"));
+        }
+        if let Some(error) = self.first_refusal.take() {
+            self.progress.remark(&format!("Skipped what came before line {}: {error}", self.lines + 1));
+        }
+        self.opened = Some(opened);
+        Ok(())
+    }
+
+    /// Halves `bytes` until each part is read or is one bad line.
+    fn read(&mut self, bytes: &[u8], chunks: &mut Vec<Chunk>) {
+        let (lines, middle) = (count_lines(bytes), bytes.len() / 2);
+        match self.parse(bytes) {
+            Ok(log) => chunks.push(Chunk { log, line_offset: self.lines as i64 + 1 - PAST_HEADER as i64 }),
+            Err(_) if lines > 1 => {
+                let cut =
+                    memchr::memrchr(b'\n', &bytes[..middle]).or_else(|| memchr::memchr(b'\n', bytes)).unwrap_or(0) + 1;
+                self.read(&bytes[..cut], chunks);
+                return self.read(&bytes[cut..], chunks);
+            }
+            Err(Error::Input { problem, .. }) => self.refuse(self.lines + 1, &problem),
+            Err(other) => self.refuse(self.lines + 1, &other.to_string()),
+        }
+        self.lines += lines;
+    }
+
+    /// Reports and counts a line that cannot be used.
+    pub fn refuse(&mut self, line: u64, problem: &str) {
+        self.bad_lines += 1;
+        self.progress.remark(&format!("{}, line {line}, is skipped: {problem}", self.name));
+    }
+
+    fn parse(&self, bytes: &[u8]) -> Result<Log> {
+        let Opened { layout, reading, plan, .. } =
+            self.opened.as_ref().expect("lines are read once the layout is known");
+        let (mut batch, mut builder) = (Batch::new(plan), Builder::default());
+        builder.begin_file(Source {
+            name: self.name.to_owned(),
+            reading: reading.clone(),
+            is_file: false,
+            lines_before: 0,
+        });
+        builder.known_unit = self.unit;
+        let block =
+            decode(bytes, 1).map(|text| Block { text, first_line: PAST_HEADER, is_first: false, is_last: false });
+        let parsed = block.and_then(|block| layout.parse(block, &mut batch)).and_then(|()| builder.append(batch));
+        parsed.map_err(|fault| fault.in_named(self.name))?;
+        let log = builder.finish()?;
+        match log.event_count() > 0 && log.clock().is_none() && plan.columns.time.is_some() {
+            true => Err(log.error_at(0, "this event has no time".to_owned())),
+            false => Ok(log),
+        }
+    }
+}
