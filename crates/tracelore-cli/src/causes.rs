@@ -4,6 +4,7 @@ use std::path::Path;
 
 use tracelore::causes::{Rules, pack_table};
 use tracelore::debrief::{DebriefOptions, episodes};
+use tracelore::formats::ReadOptions;
 use tracelore::models::LearnOptions;
 use tracelore::report::CausalGraph;
 use tracelore::{Progress, Result, check_output, formats};
@@ -14,7 +15,7 @@ use crate::terminal::{Terminal, is_screen};
 pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
     let (input, path) = (&arguments.input, &arguments.output.path);
     check_output(path, input.files())?;
-    let log = formats::read(&input.logs, &input.options()?, terminal)?;
+    let log = formats::read(&input.logs, &ReadOptions { infers_links: true, ..input.options()? }, terminal)?;
     let story = log.needed_story()?;
     terminal.remark(&format!("{}.", story.size()));
     log.notes().iter().for_each(|note| terminal.remark(note));
@@ -32,7 +33,7 @@ pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
 }
 
 pub fn why(Why { line, file, limit, input }: &Why, terminal: &Terminal) -> Result<()> {
-    let log = formats::read(&input.logs, &input.with_attributes()?, terminal)?;
+    let log = formats::read(&input.logs, &input.with_links()?, terminal)?;
     let story = log.needed_story()?;
     let mut explanation = story.explain(story.action_at(*line, file.as_deref())?, usize::from(*limit));
     explanation.quotes = formats::excerpts(story.actions(), explanation.actions());

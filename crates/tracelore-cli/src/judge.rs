@@ -27,8 +27,17 @@ impl Logs {
             [] => {}
             [path] if Profile::is_at(path) => options = profile.insert(Profile::load(path)?).read_options(options),
             paths => {
-                options.like =
-                    Some(normal.insert(formats::read(paths, &options, terminal)?).sources()[0].reading.clone())
+                options.like = Some(
+                    normal
+                        .insert(formats::read(
+                            paths,
+                            &ReadOptions { infers_links: false, ..options.clone() },
+                            terminal,
+                        )?)
+                        .sources()[0]
+                        .reading
+                        .clone(),
+                )
             }
         }
         Ok(Self { log: formats::read(&input.logs, &options, terminal)?, normal, profile })
@@ -46,7 +55,7 @@ impl Logs {
 pub fn detect(Detect { judging, labels, output, input }: &Detect, terminal: &Terminal) -> Result<()> {
     check_output(&output.path, input.files().chain(&judging.baseline).chain(labels))?;
     let logs = Logs::read(input, judging, input.options()?, terminal)?;
-    let labels = labels.as_ref().map(|path| read_labels(path, &logs.log)).transpose()?;
+    let labels = labels.as_ref().map(|path| read_labels(path, &logs.log, terminal)).transpose()?;
     let detection = detect::detect(&logs.log, logs.baseline(), &judging.options(), terminal)?;
     terminal.show(detection.table(&logs.log), &output.path)?;
     terminal.say(&detection.to_string());
@@ -72,6 +81,7 @@ pub fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, terminal:
 
 pub fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
     let (profile, mut out) = (Profile::load(&arguments.profile)?, BufWriter::new(io::stdout().lock()));
+    terminal.stop_gently();
     let reading = ReadOptions { skip_attributes: true, ..arguments.reading.options()? };
     let watched = tracelore::watch::watch(&profile, &arguments.log, reading, &arguments.options(), &mut out, terminal)?;
     terminal.remark(&watched.to_string());
@@ -92,7 +102,7 @@ pub fn write_debrief(
         ));
     }
     check_output(path, input.files().chain(&judging.baseline))?;
-    let logs = Logs::read(input, judging, input.with_attributes()?, terminal)?;
+    let logs = Logs::read(input, judging, input.with_links()?, terminal)?;
     let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
     let debrief = debrief(&logs.log, logs.baseline(), &options, terminal)?;
     terminal.begin("Drawing", None);

@@ -18,6 +18,8 @@ use terminal::Terminal;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    // Without a handler an interrupted run still leaves earlier files whole, but a temporary one beside them.
+    let _ = ctrlc::set_handler(terminal::interrupt);
     let terminal = Terminal::default();
     let done = start_threads(&arguments).and_then(|()| commands::run(arguments.command, &terminal));
     terminal.clear();

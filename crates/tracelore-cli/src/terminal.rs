@@ -3,10 +3,21 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tracelore::{Progress, Result, Table, printable, write_file};
+
+static STOPS_GENTLY: AtomicBool = AtomicBool::new(false);
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Answers Ctrl-C: at once, unless the command wants to finish by itself and this is the first time.
+pub fn interrupt() {
+    if IS_INTERRUPTED.swap(true, Ordering::Relaxed) || !STOPS_GENTLY.load(Ordering::Relaxed) {
+        tracelore::abandon(130);
+    }
+}
 
 /// Shows one bar at a time, and none unless standard error is a terminal.
 #[derive(Default)]
@@ -17,6 +28,11 @@ pub struct Terminal {
 impl Terminal {
     fn bar(&self) -> std::sync::MutexGuard<'_, Option<ProgressBar>> {
         self.bar.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    /// Has Ctrl-C only cancel the work.
+    pub fn stop_gently(&self) {
+        STOPS_GENTLY.store(true, Ordering::Relaxed);
     }
 
     /// Takes the bar away, as must be done before printing results.
@@ -72,6 +88,10 @@ impl Progress for Terminal {
 
     fn advance(&self, steps: u64) {
         self.bar().iter().for_each(|bar| bar.inc(steps));
+    }
+
+    fn cancelled(&self) -> bool {
+        IS_INTERRUPTED.load(Ordering::Relaxed)
     }
 
     fn remark(&self, text: &str) {

@@ -3,7 +3,8 @@
 import { div, html, svg } from "page/dom.js";
 
 const MOST_IN_A_COLUMN = 6;
-const MOST_COLUMNS_A_SIDE = 5;
+const MOST_COLUMNS_A_SIDE = 6;
+const MOST_LOOKED_AHEAD = 300;
 
 /** @typedef {{ other: number, isDoubtful: boolean }} Tie */
 
@@ -19,16 +20,21 @@ const MOST_COLUMNS_A_SIDE = 5;
 export function layers(focus, ties, seen) {
   /** @type {{ nodes: number[], more: number }[]} */
   const found = [];
-  for (let nodes = [focus]; found.length < MOST_COLUMNS_A_SIDE;) {
+  const counted = new Set();
+  while (found.length < MOST_COLUMNS_A_SIDE) {
     const reached = new Set(
-      nodes.flatMap((node) => ties(node).map((tie) => tie.other)).filter((node) => !seen.has(node)),
+      [focus, ...found.flatMap((layer) => layer.nodes)]
+        .flatMap((node) => ties(node).map((tie) => tie.other))
+        .filter((node) => !seen.has(node) && !counted.has(node)),
     );
     // A node that is also behind another of this layer waits for the next, so that every arrow points right.
     const deeper = new Set([...reached].flatMap((node) => ties(node).map((tie) => tie.other)));
+    for (const node of deeper) if (deeper.size < MOST_LOOKED_AHEAD) ties(node).forEach((tie) => deeper.add(tie.other));
     const nearest = [...reached].filter((node) => !deeper.has(node));
     const next = nearest.length ? nearest : [...reached];
     if (!next.length) break;
-    nodes = next.slice(0, MOST_IN_A_COLUMN);
+    next.forEach((node) => counted.add(node));
+    const nodes = next.slice(0, MOST_IN_A_COLUMN);
     nodes.forEach((node) => seen.add(node));
     found.push({ nodes, more: next.length - nodes.length });
   }

@@ -30,6 +30,8 @@ interface Actions {
 }
 
 interface Story {
+  /** Whether links come from shared ids, and not from rules. */
+  isInferred: boolean;
   /** Four numbers for each link: cause, effect, fact and certainty. */
   links: number[];
   facts: string[];

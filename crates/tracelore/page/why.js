@@ -157,7 +157,9 @@ function remarks(action) {
     isAlone && "The log shows no cause for it.",
     cutLinks.has(action) &&
       `Some of its links lead to cases that this page leaves out; tracelore why --line ${actions.line[action]} has them.`,
-    "Arrows run from cause to effect. A dashed one is a guess or is missing.",
+    data.story?.isInferred
+      ? "These links are inferred: each joins an event to the last one with the same id."
+      : "Arrows run from cause to effect. A dashed one is a guess or is missing.",
   ]
     .filter(Boolean)
     .join(" ");

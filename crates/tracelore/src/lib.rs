@@ -39,7 +39,7 @@ mod words;
 pub use error::{Error, Result};
 pub use log::Log;
 pub use models::Model;
-pub use output::{check_output, write_file};
+pub use output::{abandon, check_output, write_file};
 pub use progress::{Progress, Silent};
 pub use stats::{BoxPlot, DEFAULT_SEED};
 pub use table::{Cell, Table};

@@ -2,26 +2,49 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use flate2::{Compression, write::GzEncoder};
 
 use crate::{Error, Result};
 
+/// The temporary files that are being written, or were.
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every output that is not yet complete, and ends the process. For a handler of Ctrl-C.
+pub fn abandon(status: i32) -> ! {
+    // The lock is held to the end, so that no other file is begun.
+    let paths = unfinished();
+    paths.iter().for_each(|path| _ = fs::remove_file(path));
+    std::process::exit(status)
+}
+
 /// Runs `write` on a temporary file that takes the place of `path` only once it is complete.
 ///
-/// `-` is standard output, and a name that ends in `.gz` is compressed.
+/// `-` is standard output, and a name that ends in `.gz` or `.zst` is compressed.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     if path == Path::new("-") {
         return buffered(io::stdout().lock(), write).map_err(Error::io("standard output"));
     }
-    let fill = |file: &File| {
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            return buffered(file, write);
+    let fill = |file: &File| match path
+        .extension()
+        .map(|extension| extension.to_ascii_lowercase())
+        .as_ref()
+        .and_then(|extension| extension.to_str())
+    {
+        Some("gz") => {
+            let mut encoder = GzEncoder::new(file, Compression::default());
+            buffered(&mut encoder, write).and_then(|()| encoder.try_finish())
         }
-        let mut encoder = GzEncoder::new(file, Compression::default());
-        buffered(&mut encoder, write)?;
-        encoder.try_finish()
+        Some("zst") => {
+            let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+            buffered(&mut encoder, write).and_then(|()| encoder.do_finish())
+        }
+        _ => buffered(file, write),
     };
     replace(path, fill).map_err(Error::io(path.display()))
 }
@@ -35,7 +58,13 @@ pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<P
     // Standard input may be redirected from the very same file.
     let source =
         |input: &Path| fs::canonicalize(if input == Path::new("-") { Path::new("/dev/stdin") } else { input }).ok();
-    if target.is_some() && inputs.into_iter().any(|input| source(input.as_ref()) == target) {
+    if target.is_some()
+        && inputs.into_iter().any(|input| {
+            source(input.as_ref()).is_some_and(|source| {
+                Some(&source) == target.as_ref() || Some(&*source) == target.as_deref().and_then(Path::parent)
+            })
+        })
+    {
         return Err(Error::Usage(format!(
             "{} is also an input, and would be lost; name another output",
             output.display()
@@ -60,7 +89,11 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
     let path = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
     let folder = path.parent().unwrap_or(&path);
     // Made by the usual call, so that a new file gets the usual mode and not that of a private one.
+    let mut paths = unfinished();
     let temporary = tempfile::Builder::new().prefix(".tracelore-").make_in(folder, |name| File::create_new(name))?;
+    paths.retain(|path| path.exists());
+    paths.push(temporary.path().to_owned());
+    drop(paths);
     if let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions())?;
     }

@@ -164,12 +164,12 @@ fn write_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>, out: &mut dyn W
         record.clear();
         for cell in &row {
             match cell {
-                Cell::Text(text) if is_formula(text) => record.push_field(format!("'{text}").as_bytes()),
-                Cell::Text(text) => record.push_field(text.as_bytes()),
+                Cell::Text(text) => record.push_field(guarded(text).as_bytes()),
                 Cell::Count(count) => record.push_field(itoa::Buffer::new().format(*count).as_bytes()),
                 Cell::Number(number) => {
                     buffer.clear();
-                    let _ = write!(buffer, "{number}");
+                    let is_tiny = *number != 0.0 && number.abs() < 1e-6;
+                    let _ = if is_tiny { write!(buffer, "{number:e}") } else { write!(buffer, "{number}") };
                     record.push_field(buffer.as_bytes());
                 }
                 exact => record.push_field(for_reading(exact).as_bytes()),
@@ -205,8 +205,21 @@ fn for_reading<'a>(cell: &'a Cell) -> Cow<'a, str> {
     }
 }
 
+/// `text`, with an apostrophe before it if a spreadsheet would run it.
+pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// What [`guarded`] was given.
+#[inline]
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+}
+
+/// Apostrophes are looked past, so that guarding can be undone.
 fn is_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite)
+    text.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+        && !text.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 /// The system's own error behind a CSV writer's, so that a closed pipe is still known as one.

@@ -48,6 +48,17 @@ pub(crate) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// The length of the quoted text that `rest` starts with, in which a backslash escapes.
+pub(crate) fn quoted_length(rest: &str) -> Option<usize> {
+    let (quote, mut escaped) = (rest.chars().next().filter(char::is_ascii)?, false);
+    let close = rest[1..].find(|c| {
+        let closes = c == quote && !escaped;
+        escaped = c == '\\' && !escaped;
+        closes
+    })?;
+    Some(close + 2)
+}
+
 /// The last part of a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(std::path::is_separator).next().unwrap_or(path)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use tracelore::Result;
 use tracelore::formats::{ReadOptions, RuleChoice};
-use tracelore::log::{Columns, Format, Window};
+use tracelore::log::{Columns, DateOrder, Format, TextReading, Window};
 
 use super::one_of;
 
@@ -13,7 +13,7 @@ const HEADING: &str = "Reading the log";
 
 #[derive(Args)]
 pub struct Input {
-    /// Files to read as one log; - is standard input
+    /// Files or folders to read as one log; - is standard input
     #[arg(required = true, value_name = "LOG")]
     pub logs: Vec<PathBuf>,
     #[command(flatten)]
@@ -40,6 +40,18 @@ pub struct Reading {
     /// The column of delays since the previous event
     #[arg(long, help_heading = HEADING, value_name = "COLUMN", group = "clock")]
     delay: Option<String>,
+    /// The order of day, month and year in dates such as 01/02/2024
+    #[arg(long, help_heading = HEADING, value_name = "ORDER", value_parser = one_of::<DateOrder>(DateOrder::NAMES))]
+    date_order: Option<DateOrder>,
+    /// The sheet of a workbook [default: the one that looks like a log]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
+    sheet: Option<String>,
+    /// For text logs, what the ids that make cases look like; its first group is the id
+    #[arg(long, help_heading = HEADING, value_name = "REGEX", conflicts_with = "case", allow_hyphen_values = true)]
+    case_pattern: Option<String>,
+    /// For text logs, a pattern with named groups such as time, case, and event or message
+    #[arg(long, help_heading = HEADING, value_name = "REGEX", allow_hyphen_values = true)]
+    pattern: Option<String>,
     /// Ignore time, and take events in file order
     #[arg(long, help_heading = HEADING, group = "clock")]
     no_time: bool,
@@ -68,6 +80,11 @@ impl Input {
         self.reading.options()
     }
 
+    /// The options for a command that shows causes.
+    pub fn with_links(&self) -> Result<ReadOptions> {
+        Ok(ReadOptions { infers_links: true, ..self.with_attributes()? })
+    }
+
     pub fn options(&self) -> Result<ReadOptions> {
         Ok(ReadOptions { skip_attributes: true, ..self.with_attributes()? })
     }
@@ -85,6 +102,13 @@ impl Reading {
                 delay: self.delay.clone(),
             },
             window: self.window,
+            date_order: self.date_order,
+            sheet: self.sheet.clone(),
+            text: TextReading {
+                pattern: self.pattern.clone(),
+                case_pattern: self.case_pattern.clone(),
+                ..TextReading::default()
+            },
             label: self.label.clone(),
             classifier: self.classifier.clone(),
             lifecycle: self.lifecycle,

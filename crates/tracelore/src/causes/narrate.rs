@@ -103,6 +103,13 @@ pub(crate) fn narrate(
             progress.remark(&format!("No record has the type {}, but some have {}.", quoted(&kind.name), quoted(near)));
         }
     }
+    let strangers = unmatched
+        .iter()
+        .filter(|(name, _)| rules.type_named(name).is_none())
+        .map(|(name, records)| (name.as_str(), *records));
+    if let Some(list) = tally(strangers).filter(|_| !made.records.is_empty()) {
+        progress.remark(&format!("Left out, since the rules declare no such records: {list}."));
+    }
     let unmatched = tally(unmatched.iter().map(|(name, records)| (name.as_str(), *records)));
     if made.records.is_empty() {
         let found = unmatched.map_or_else(String::new, |found| format!("; the log has {found}"));

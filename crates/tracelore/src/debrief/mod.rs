@@ -142,7 +142,8 @@ impl fmt::Display for Debrief<'_> {
             .try_for_each(|changes| writeln!(out, "{} from the baseline.", count(changes.len(), "change")))?;
         for (rank, moment) in self.moments.iter().take(NAMED_MOMENTS).enumerate() {
             out.write_str(if rank == 0 { "Worth discussing:\n" } else { "" })?;
-            writeln!(out, "{:>4}. {}\n      {}", rank + 1, printable(&moment.title), printable(&moment.text))?;
+            let doubt = if moment.kind == MomentKind::Rare { " (rare, but may be chance)" } else { "" };
+            writeln!(out, "{:>4}. {}{doubt}\n      {}", rank + 1, printable(&moment.title), printable(&moment.text))?;
         }
         Ok(())
     }

@@ -100,12 +100,17 @@ impl Chooser<'_> {
         let whole = self.log.whole();
         let mut chain = vec![action];
         // One line of descent reads as a story. It follows the latest cause, which is the one that tipped it.
-        while let Some(cause) = self.causes.as_ref().filter(|_| chain.len() < LONGEST_CHAIN).and_then(|causes| {
-            causes
-                .of(chain[0])
-                .map(|(_, cause)| cause)
-                .max_by_key(|&cause| (whole.moment_of(cause), causes.of(cause).len()))
-        }) {
+        while let Some(cause) = self
+            .causes
+            .as_ref()
+            .filter(|_| chain.len() < if kind == MomentKind::Key { LONGEST_CHAIN } else { LEAD_UP + 1 })
+            .and_then(|causes| {
+                causes
+                    .of(chain[0])
+                    .map(|(_, cause)| cause)
+                    .max_by_key(|&cause| (whole.moment_of(cause), causes.of(cause).len()))
+            })
+        {
             chain.insert(0, cause);
         }
         let is_causal = chain.len() > 1 && kind == MomentKind::Key;

@@ -16,6 +16,9 @@ use crate::{Progress, Result};
 
 /// This many of the oddest cases get a reason even if they are not unusual.
 const EXPLAINED: usize = 10;
+const LEAST_NOTABLE: f64 = 2.5;
+/// With fewer cases than this in a baseline, finding nothing says little.
+const SMALL_BASELINE: usize = 300;
 
 /// The cases of one group, and what was made of each.
 struct Judged<'a> {
@@ -37,6 +40,9 @@ pub(super) fn against<'a>(
 ) -> Result<Detection> {
     if profile.vocabulary.unit.is_some() && log.clock().is_none() {
         progress.remark("The baseline has delays but this log has no times, so only its events are judged.");
+    }
+    if profile.groups.iter().all(|peers| peers.scores.len() < SMALL_BASELINE) && log.case_count() > 10 {
+        progress.remark("A baseline of under a few hundred cases can hardly prove one case unusual. Look at the highest scores too.");
     }
     let tape = Tape::new(log, &profile.vocabulary);
     let mut members = vec![Vec::new(); profile.groups.len()];
@@ -116,7 +122,7 @@ fn conclude(
             let is_glaring = judgement.surprise
                 >= if has_crowd { (2.0 * judgements.len() as f64 / options.false_alarms).ln() } else { glaring };
             let unusual = judgement.in_crowd || is_glaring;
-            let reason = (unusual || judgement.score > notable).then(|| {
+            let reason = (unusual || judgement.score > notable.max(LEAST_NOTABLE)).then(|| {
                 reasoner.explain(
                     &tape.trace(case),
                     judgement.view,

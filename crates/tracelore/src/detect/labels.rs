@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use super::Detection;
 use crate::log::Log;
 use crate::log::label::verdict;
-use crate::words::{count, plain, quoted};
-use crate::{Error, Result, formats};
+use crate::words::{count, plain, quoted, thousands};
+use crate::{Error, Progress, Result, formats};
 
 const LABEL_COLUMNS: [&str; 8] = ["abnormal", "anomaly", "anomalous", "isanomaly", "unusual", "odd", "label", "class"];
 
@@ -29,7 +29,7 @@ pub struct Accuracy {
 }
 
 /// Reads a table of cases and their labels, and gives for each case of `log` whether it is abnormal.
-pub fn read_labels(path: &Path, log: &Log) -> Result<Vec<Option<bool>>> {
+pub fn read_labels(path: &Path, log: &Log, progress: &dyn Progress) -> Result<Vec<Option<bool>>> {
     let (file, header, rows) = formats::read_small_table(path)?;
     let refuse = |line: Option<u64>, problem: String| Error::Input { file: file.clone(), line, problem };
     let named = LABEL_COLUMNS.iter().find_map(|wanted| header.iter().skip(1).position(|name| plain(name) == *wanted));
@@ -57,7 +57,14 @@ pub fn read_labels(path: &Path, log: &Log) -> Result<Vec<Option<bool>>> {
             return Err(refuse(Some(*line), format!("case {} has another label above; keep one", quoted(&row[0]))));
         }
     }
-    let found: Vec<Option<bool>> = (0..log.case_count()).map(|case| labels.get(log.case_name(case)).copied()).collect();
+    let found: Vec<Option<bool>> = (0..log.case_count()).map(|case| labels.remove(log.case_name(case))).collect();
+    if let Some(example) = labels.keys().min() {
+        progress.remark(&format!(
+            "The log has no case for {} of the labels, such as {}.",
+            thousands(labels.len()),
+            quoted(example)
+        ));
+    }
     match found.contains(&Some(true)) {
         true => Ok(found),
         false => Err(refuse(

@@ -190,6 +190,9 @@ impl Detection {
 impl fmt::Display for Detection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}", self.headline())?;
+        if let Some(&oddest) = self.findings.is_empty().then(|| self.ranked()).unwrap_or_default().first() {
+            writeln!(out, "The oddest, which may be chance: {}.", printable(&self.verdicts[oddest].reason))?;
+        }
         let line =
             |finding: &Finding| writeln!(out, "{:>9}  {}", thousands(finding.cases.len()), printable(&finding.title));
         self.findings.iter().try_for_each(line)

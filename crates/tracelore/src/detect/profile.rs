@@ -75,7 +75,7 @@ pub(super) fn values<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Op
 
 /// Whether there is anything to judge. With rules, a case may have had things happen to it and have done nothing.
 pub(super) fn is_active(log: &Log, case: usize) -> bool {
-    log.story().is_none() || !log.case_events(case).is_empty()
+    log.ruled_story().is_none() || !log.case_events(case).is_empty()
 }
 
 /// The groups of `log`. The last is for all the rest.

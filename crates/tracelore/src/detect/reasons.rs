@@ -246,7 +246,7 @@ impl Hearing<'_> {
         } else {
             String::new()
         };
-        let when = if at == 0 { format!("first, after {taken}") } else { format!("{taken} {after}") };
+        let when = if at == 0 { format!("first, after a wait of {taken}") } else { format!("{taken} {after}") };
         (
             Oddity::Timing,
             format!("{name} {how} {after}"),

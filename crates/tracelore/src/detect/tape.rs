@@ -89,7 +89,7 @@ impl<'a> Tape<'a> {
         };
         let (mut steps, mut edges) =
             rayon::join(steps, || log.edges_given(&symbols.iter().map(long_pauses).collect::<Vec<_>>()));
-        if let Some(story) = log.story() {
+        if let Some(story) = log.ruled_story() {
             let gaps = story.gaps().iter().filter_map(|gap| story.active.binary_search(&gap.action).ok());
             gaps.for_each(|event| steps[event].has_gap = true);
             // A case that ends with something happening to it did not choose to stop.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::time_column::TimeColumn;
+use super::raw::{NO_CASE, mask};
+use super::times::{Stamp, TimeColumn};
 use crate::causes::{Rules, TimeStyle};
 use crate::log::Columns;
 use crate::log::attributes::AttributeBlock;
@@ -23,6 +24,12 @@ pub(super) struct Plan {
     /// With rules, the fields that they declare are kept, and records that they say nothing of are only counted.
     pub rules: Option<Arc<Rules>>,
     pub time_style: TimeStyle,
+    /// The column that gives the date, where the time is only one of day.
+    pub date: Option<String>,
+    /// Whether the event is a message, whose values are to be masked.
+    pub masks: bool,
+    /// Whether lines with no id are only counted.
+    pub skips_no_case: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +39,7 @@ struct Roles {
     time: bool,
     delay: bool,
     label: bool,
+    date: bool,
     attribute: bool,
     used: bool,
 }
@@ -54,6 +62,12 @@ pub(super) struct Batch<'a> {
     pub attributes: AttributeBlock,
     /// For each event type that no rule is about, the number of its records.
     pub unheeded: Vec<Option<usize>>,
+    /// The lines that were in no record, and those that had no id.
+    pub skipped: [usize; 2],
+    has_no_case: bool,
+    /// The current record's date and time of day, if they are apart.
+    halves: [String; 2],
+    masked: String,
     case: Option<u32>,
     event: Option<u32>,
     event_parts: Vec<String>,
@@ -76,6 +90,10 @@ impl<'a> Batch<'a> {
             labels: Vec::new(),
             attributes: AttributeBlock::default(),
             unheeded: Vec::new(),
+            skipped: [0; 2],
+            has_no_case: false,
+            halves: Default::default(),
+            masked: String::new(),
             case: None,
             event: None,
             event_parts: vec![String::new(); plan.columns.event.len()],
@@ -96,9 +114,14 @@ impl<'a> Batch<'a> {
         }
         let Some(count) = &mut self.unheeded[event] else { return false };
         *count += 1;
+        self.take_back();
+        true
+    }
+
+    fn take_back(&mut self) {
+        self.event = None;
         self.times.truncate(self.events.len());
         self.attributes.discard(self.events.len());
-        true
     }
 
     #[cold]
@@ -140,13 +163,17 @@ impl RecordSink for Batch<'_> {
             let event_part = columns.event.iter().position(|part| part == name).map(|part| part as u8);
             let used = case || time || delay || label || event_part.is_some();
             let is_declared = self.plan.rules.as_ref().is_some_and(|rules| rules.slot_of(name).is_some());
-            let attribute = is_declared || (self.plan.keep_attributes && !used);
+            let date = self.plan.date.as_deref() == Some(name);
+            let attribute =
+                is_declared || (self.plan.keep_attributes && (!used || (self.plan.masks && event_part.is_some())));
+            let used = used || date;
             self.roles.push(Roles {
                 case: case && !self.plan.whole_cases,
                 event_part,
                 time,
                 delay,
                 label,
+                date,
                 attribute,
                 used,
             });
@@ -173,11 +200,20 @@ impl RecordSink for Batch<'_> {
         if !roles.used {
             return Ok(());
         }
-        if roles.case {
+        if roles.date {
+            value.clone_into(&mut self.halves[0]);
+        }
+        if roles.case && self.plan.skips_no_case && value == NO_CASE {
+            self.has_no_case = true;
+        } else if roles.case {
             let same = self.cases.last().filter(|&&case| self.named_cases.strings().get(case as usize) == value);
             self.case = Some(same.copied().unwrap_or_else(|| self.named_cases.intern(value)));
         }
         match roles.event_part {
+            Some(_) if self.plan.masks => {
+                mask(value, &mut self.masked);
+                self.event = Some(self.event_types.intern(&self.masked));
+            }
             Some(_) if self.event_parts.len() == 1 => self.event = Some(self.event_types.intern(value)),
             Some(part) => value.clone_into(&mut self.event_parts[usize::from(part)]),
             None => {}
@@ -186,7 +222,11 @@ impl RecordSink for Batch<'_> {
             if self.times.len() > record {
                 return Err("this record has two times; remove one".to_owned());
             }
-            if roles.time { self.times.push_time(value)? } else { self.times.push_delay(value)? }
+            match () {
+                () if roles.delay => self.times.push_delay(value)?,
+                () if self.plan.date.is_some() && Stamp::is_time_of_day(value) => value.clone_into(&mut self.halves[1]),
+                () => self.times.push_time(value)?,
+            }
         }
         match self.case {
             // An empty case has a label too, but no record to carry it.
@@ -197,8 +237,26 @@ impl RecordSink for Batch<'_> {
         Ok(())
     }
 
+    fn stray_lines(&mut self, count: usize) {
+        self.skipped[0] += count;
+    }
+
     #[inline]
     fn end_record(&mut self, line: u64) -> Result<(), Problem> {
+        if let Some(column) = &self.plan.date {
+            match self.halves.each_mut().map(std::mem::take) {
+                [_, time] if time.is_empty() => {}
+                [date, _] if date.is_empty() => {
+                    return Err(format!("this record has no date in {}; fill it in", quoted(column)));
+                }
+                [date, time] => self.times.push_time(&format!("{} {time}", date.trim_end_matches("T00:00:00")))?,
+            }
+        }
+        if std::mem::take(&mut self.has_no_case) {
+            self.skipped[1] += 1;
+            self.take_back();
+            return Ok(());
+        }
         let case = match (if self.plan.whole_cases { self.case } else { self.case.take() }, &self.plan.columns.case) {
             (Some(case), _) => case,
             (None, None) => 0,

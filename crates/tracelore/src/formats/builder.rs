@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::batch::Batch;
+use super::raw::{mine, rename};
 use super::text::Fault;
-use super::time_column::TimeColumn;
+use super::times::{TimeColumn, TimeHints};
 use crate::Result;
 use crate::causes::Rules;
 use crate::log::attributes::Attributes;
 use crate::log::names::Names;
 use crate::log::times::Times;
-use crate::log::{Clock, Log, Source, Unit};
-use crate::words::{count, quoted};
+use crate::log::{Clock, Log, Reading, Source};
+use crate::words::{count, file_name, quoted, thousands};
+
+/// With messages, this counts those that still differ once they are masked.
+const MAX_EVENT_TYPES: usize = 1_000_000;
 
 /// Holds the log's columns in file order until [`Builder::finish`] groups them.
 #[derive(Default)]
@@ -31,8 +35,13 @@ pub(super) struct Builder {
     pub unheeded: BTreeMap<String, usize>,
     /// The number of lines in the files that are done.
     pub lines_before: u32,
-    /// What times are known to count, so that it need not be guessed.
-    pub known_unit: Option<Unit>,
+    pub time_hints: TimeHints,
+    /// If events are masked messages, the templates that an earlier log had.
+    pub templates: Option<Vec<String>>,
+    /// The lines that were in no record, and those that had no id.
+    pub skipped: [usize; 2],
+    /// The case that the current file is, if it has no others.
+    file_case: Option<u32>,
     /// A column of dates that was passed over for the time.
     pub unused_date: Option<String>,
 }
@@ -40,20 +49,22 @@ pub(super) struct Builder {
 impl Builder {
     pub fn begin_file(&mut self, source: Source) {
         self.log.sources.push(source);
+        self.file_case = self.file_case.filter(|_| self.rules.is_some());
     }
 
     pub fn mark_as_file(&mut self, is_file: bool) {
         self.log.sources.last_mut().into_iter().for_each(|source| source.is_file = is_file);
     }
 
-    pub fn note(&mut self, note: String) {
-        if !self.log.notes.contains(&note) {
-            self.log.notes.push(note);
-        }
+    /// False if the note was made before.
+    pub fn note(&mut self, note: String) -> bool {
+        let is_new = !self.log.notes.contains(&note);
+        self.log.notes.extend(is_new.then_some(note));
+        is_new
     }
 
-    pub fn is_new(&self) -> bool {
-        self.log.sources.is_empty()
+    pub fn first_reading(&self) -> Option<&Reading> {
+        self.log.sources.first().map(|source| &source.reading)
     }
 
     pub fn case_count(&self) -> usize {
@@ -66,8 +77,9 @@ impl Builder {
         let mut cases: Vec<u32> = batch.named_cases.strings().iter().map(|name| self.case_names.intern(name)).collect();
         cases.extend(batch.whole_cases.iter().map(|name| self.new_case(name)));
         if cases.is_empty() && !batch.cases.is_empty() {
-            let file = self.log.sources.last().filter(|_| self.rules.is_none());
-            cases.push(self.case_names.intern(file.map_or("", |source| &source.name)));
+            let name = self.log.sources.last().map_or("", |source| file_name(&source.name)).to_owned();
+            let case = self.file_case.unwrap_or_else(|| self.new_case(&name));
+            cases.push(*self.file_case.insert(case));
         }
         if self.cases.len() + batch.cases.len() >= u32::MAX as usize {
             return Err(fault("the log is past the limit of 4 billion events; split it".to_owned()));
@@ -79,6 +91,13 @@ impl Builder {
         for (name, records) in batch.event_types.strings().iter().zip(batch.unheeded) {
             records.into_iter().for_each(|records| *self.unheeded.entry(name.to_owned()).or_default() += records);
         }
+        if self.event_types.len() > MAX_EVENT_TYPES {
+            let limit = thousands(MAX_EVENT_TYPES);
+            return Err(fault(format!(
+                "the log is past the limit of {limit} event types; choose a column with fewer values with --event"
+            )));
+        }
+        self.skipped = [0, 1].map(|kind| self.skipped[kind] + batch.skipped[kind]);
         self.attributes.append(self.cases.len(), batch.attributes, batch.keys.strings());
         if batch.times.len() > 0 {
             self.pad_times();
@@ -130,14 +149,22 @@ impl Builder {
             ));
         }
         let mut log = Log { attributes: Arc::new(self.attributes), ..self.log };
-        let times = self.times.finish(self.known_unit, &mut log.notes).and_then(|times| match (times, self.unused_date) {
-            (Some(Times { clock: Clock::Number, .. }), Some(date)) => Err((0, format!(
+        let times = self.times.finish(self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
+            ((Some(Times { clock: Clock::Number, .. }), _), Some(date)) => Err((0, format!(
                 "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",
                 quoted(&date)
             ))),
             (times, _) => Ok(times),
         });
-        log.times = times.map_err(|(record, problem)| log.error_at(record, problem))?;
+        let date_order;
+        (log.times, date_order) = times.map_err(|(record, problem)| log.error_at(record, problem))?;
+        log.sources.iter_mut().for_each(|source| source.reading.date_order = date_order);
+        if let Some(known) = &self.templates {
+            let templates = mine(self.event_types.strings(), known);
+            self.event_types = rename(&mut log.events, &templates);
+            log.sources[0].reading.text.templates =
+                Some(self.event_types.strings().iter().map(str::to_owned).collect());
+        }
         if !self.labels.is_empty() {
             self.labels.resize(self.case_names.len(), String::new());
             log.labels = self.labels.iter().collect();

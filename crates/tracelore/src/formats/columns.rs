@@ -16,6 +16,7 @@ pub(super) const LIFECYCLE: &str = "lifecycle:transition";
 /// Usual names, in their [`plain`] form and in ranks. The best rank present decides, and a tie in it is an error.
 type Ranks = &'static [&'static str];
 
+const MESSAGE_RANK: &str = "message";
 const CASE_NAMES: Ranks = &[
     "caseconceptname",
     "case caseid casename casekey casenumber caseno",
@@ -30,7 +31,10 @@ const EVENT_NAMES: Ranks = &[
     "event activity eventname activityname symb symbol",
     "eventtype activitytype action actionname eventaction",
     "eventtemplate eventcode task taskname operation",
-    "eventid activityid type name state status step",
+    "eventid activityid type step",
+    MESSAGE_RANK,
+    "name state status",
+    "content logline",
 ];
 const TIME_NAMES: Ranks = &[
     "timetimestamp",
@@ -39,6 +43,8 @@ const TIME_NAMES: Ranks = &[
     "starttimestamp starttime createdat occurredat loggedat date eventdate when t",
     "times timesec timeseconds seconds timems timestampms epoch unixtime tick ticks",
 ];
+/// Free text, from which event types are mined.
+const MESSAGE_NAMES: [&str; 7] = ["msg", "content", "text", "log", "logline", "body", "description"];
 const LABEL_NAMES: Ranks = &["tracelorelabel casetracelorelabel", "label caselabel", "accept accepted positive class"];
 const DELAY_NAMES: Ranks = &["delay delta dt timedelta deltatime interarrival"];
 
@@ -47,8 +53,14 @@ fn usual_name(name: &str) -> String {
     match name.split_once(':') {
         Some((role @ ("id" | "symb"), _)) => role.to_owned(),
         Some((role, name)) if role.starts_with("attr") && ["time", DELAY].contains(&&*plain(name)) => DELAY.to_owned(),
+        _ if plain(name).ends_with(MESSAGE_RANK) || plain(name) == MESSAGE_NAMES[0] => MESSAGE_RANK.to_owned(),
         _ => plain(name),
     }
+}
+
+/// Whether the field `name` holds free text.
+pub(super) fn is_message(name: &str) -> bool {
+    usual_name(name) == MESSAGE_RANK || MESSAGE_NAMES.contains(&&*plain(name))
 }
 
 /// The field names of one file.
@@ -71,7 +83,7 @@ impl Header<'_> {
     }
 
     /// Whether the fields start as those that Tracelore writes.
-    fn is_own(&self) -> bool {
+    pub fn is_own(&self) -> bool {
         self.0.iter().take(OWN_FIELDS.len()).eq(OWN_FIELDS)
     }
 

@@ -9,7 +9,7 @@ use super::rows::Rows;
 use super::text::{Block, Fault, LineCounter, after_last_line};
 use crate::log::record::RecordSink;
 use crate::log::{Format, Log};
-use crate::table::io_error;
+use crate::table::{guarded, io_error, unguarded};
 
 const SEPARATORS: &[u8] = b",\t;|";
 /// The header is looked for in this many lines, which allows for a title above it.
@@ -18,7 +18,7 @@ const HEADER_LINES: usize = 20;
 pub(super) struct Delimited {
     separator: u8,
     names: Vec<String>,
-    header_line: u64,
+    pub header_line: u64,
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -123,9 +123,10 @@ impl Parser for Delimited {
         let keys: Vec<_> = (self.names.iter().enumerate())
             .map(|(column, name)| match name.is_empty() || self.names[..column].contains(name) {
                 true => sink.key(format!("{name} (column {})", column + 1).trim_start()),
-                false => sink.key(name),
+                false => sink.key(unguarded(name)),
             })
             .collect();
+        let is_own = Header(&self.names).is_own();
         let (mut rows, mut row) = (reader(block.text, self.separator), csv::StringRecord::new());
         while rows.read_record(&mut row).map_err(|error| Fault::in_file(error.to_string()))? {
             // A row's position is that of the blank lines before it.
@@ -145,9 +146,12 @@ impl Parser for Delimited {
                     "this row has {found} fields and the header has {wanted}; put quotes around any value with {separator:?} in it"
                 )));
             }
-            (keys.iter().zip(&row).try_for_each(|(&key, value)| sink.field(key, value)))
-                .and_then(|()| sink.end_record(line))
-                .map_err(Fault::at(line))?;
+            (keys
+                .iter()
+                .zip(&row)
+                .try_for_each(|(&key, value)| sink.field(key, if is_own { unguarded(value) } else { value })))
+            .and_then(|()| sink.end_record(line))
+            .map_err(Fault::at(line))?;
         }
         Ok(())
     }
@@ -156,7 +160,13 @@ impl Parser for Delimited {
 pub(super) fn write(log: &Log, separator: u8, out: &mut dyn Write) -> io::Result<()> {
     let mut csv = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
     let rows = Rows::of(log);
-    csv.write_record(&rows.names).map_err(io_error)?;
-    rows.for_each(|values| csv.write_record(values).map_err(io_error))?;
+    csv.write_record(rows.names.iter().map(|name| guarded(name).into_owned())).map_err(io_error)?;
+    rows.for_each(|values| {
+        values
+            .iter()
+            .try_for_each(|value| csv.write_field(&*guarded(value)))
+            .and_then(|()| csv.write_record(None::<&[u8]>))
+            .map_err(io_error)
+    })?;
     csv.flush()
 }

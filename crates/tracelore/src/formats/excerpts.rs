@@ -5,22 +5,26 @@ use std::fs::File;
 use std::path::Path;
 
 use super::text::{Text, after_last_line};
-use crate::log::{Format, Log, Source};
+use crate::log::Log;
 
 /// For each of `events`, its line of the file. Where the file cannot be read again, or a record is more than a
 /// line, the event's attributes stand in for it. Events with neither are left out.
 pub fn excerpts(log: &Log, events: impl IntoIterator<Item = usize>) -> BTreeMap<usize, String> {
     let mut found: BTreeMap<usize, String> = events.into_iter().map(|event| (event, String::new())).collect();
-    let is_by_line = |source: &&Source| {
-        matches!(source.reading.format, Format::Csv | Format::Tsv | Format::JsonLines | Format::Text)
-    };
-    for source in log.sources().iter().filter(|source| source.is_file).filter(is_by_line) {
-        let place = |&event: &usize| {
-            log.origin(event).filter(|(other, _)| std::ptr::eq(*other, source)).map(|(_, line)| (line, event))
-        };
-        let mut wanted: Vec<(u32, usize)> = found.keys().filter_map(place).collect();
-        wanted.sort_unstable();
-        read_lines(Path::new(&source.name), &wanted, &mut found);
+    let mut places: Vec<(u32, usize)> =
+        found.keys().filter_map(|&event| Some((*log.lines.get(event)?, event))).collect();
+    places.sort_unstable();
+    for run in places.chunk_by(|one, other| {
+        log.origin(one.1).map(|(source, _)| source.lines_before)
+            == log.origin(other.1).map(|(source, _)| source.lines_before)
+    }) {
+        if let Some((source, _)) =
+            log.origin(run[0].1).filter(|(source, _)| source.is_file && source.reading.format.is_by_line())
+        {
+            let wanted: Vec<(u32, usize)> =
+                run.iter().map(|&(line, event)| (line - source.lines_before, event)).collect();
+            read_lines(Path::new(&source.name), &wanted, &mut found);
+        }
     }
     let names: Vec<&str> = log.attribute_names().collect();
     for (&event, text) in found.iter_mut().filter(|(_, text)| text.is_empty()) {

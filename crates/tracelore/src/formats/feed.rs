@@ -7,8 +7,10 @@ use super::layout::Layout;
 use super::parser::Parser;
 use super::plan::{Opened, settle_rules};
 use super::text::{Block, Fault, count_lines, decode};
+use super::times::TimeHints;
 use crate::causes::Rules;
-use crate::log::{Format, Log, Source, Unit};
+use crate::log::{Log, Source, Unit};
+use crate::words::count;
 use crate::{Error, Progress, Result};
 
 /// A stream's first lines may be a title or be cut off, and so many are passed over before it is refused.
@@ -34,6 +36,9 @@ pub(crate) struct Feed<'a> {
     /// The lines of the current file so far.
     lines: u64,
     pub bad_lines: u64,
+    /// The lines that were sound but are of no use: of a type that the rules do not declare, or with no id.
+    pub unused_lines: usize,
+    is_restarted: bool,
     progress: &'a dyn Progress,
 }
 
@@ -47,6 +52,8 @@ impl<'a> Feed<'a> {
             first_refusal: None,
             lines: 0,
             bad_lines: 0,
+            unused_lines: 0,
+            is_restarted: false,
             progress,
         })
     }
@@ -56,14 +63,18 @@ impl<'a> Feed<'a> {
         if let super::RuleChoice::Given(rules) = &self.options.rules { Some(rules.clone()) } else { None }
     }
 
-    /// Starts on another file of the same layout, which may repeat the header.
+    /// Starts on another file with the same columns, unless it has a header of its own.
     pub fn restart(&mut self) {
-        self.lines = 0;
+        (self.lines, self.is_restarted) = (0, true);
     }
 
     /// Reads whole lines, each ended by `\n`.
     pub fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<Chunk>> {
         let mut chunks = Vec::new();
+        let has_header = self.opened.as_ref().is_some_and(|opened| matches!(opened.layout, Layout::Table(_)));
+        if std::mem::take(&mut self.is_restarted) && has_header {
+            let _ = self.open(bytes.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default());
+        }
         while self.opened.is_none() && !bytes.is_empty() {
             let (line, rest) = bytes.split_at(memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1));
             match self.open(line) {
@@ -93,7 +104,7 @@ impl<'a> Feed<'a> {
     fn open(&mut self, line: &[u8]) -> Result<(), Fault> {
         let head = Block { text: decode(line, 1)?, first_line: 1, is_first: true, is_last: false };
         let layout = Layout::of(self.name, head, &self.options)?;
-        if !matches!(layout.format(), Format::Csv | Format::Tsv | Format::JsonLines | Format::Text) {
+        if !layout.format().is_by_line() {
             return Err(Fault::in_file(
                 "a stream needs a record on each line: CSV with its header, JSON Lines, or text",
             ));
@@ -102,6 +113,12 @@ impl<'a> Feed<'a> {
         let earlier = self.options.like.as_ref().map(|like| &like.columns).filter(|_| opened.plan.rules.is_none());
         if earlier.is_some_and(|earlier| earlier.case.is_some()) && opened.plan.columns.case.is_none() {
             return Err(Fault::in_file("no column names the case, as one did in the baseline; choose it with --case"));
+        }
+        if earlier.is_some_and(|earlier| earlier.time.is_some())
+            && opened.plan.columns.time.is_none()
+            && !self.options.no_time
+        {
+            self.progress.remark("The baseline has times but this stream has none, so nothing can be late or overdue.");
         }
         if let Some(error) = self.first_refusal.take() {
             self.progress.remark(&format!("Skipped what came before line {}: {error}", self.lines + 1));
@@ -114,7 +131,18 @@ impl<'a> Feed<'a> {
     fn read(&mut self, bytes: &[u8], chunks: &mut Vec<Chunk>) {
         let (lines, middle) = (count_lines(bytes), bytes.len() / 2);
         match self.parse(bytes) {
-            Ok(log) => chunks.push(Chunk { log, line_offset: self.lines as i64 + 1 - PAST_HEADER as i64 }),
+            Ok((log, unused)) => {
+                // Said at the first, and then each time that their number has grown tenfold.
+                if (self.unused_lines + unused).checked_ilog10() > self.unused_lines.checked_ilog10() {
+                    let (so_far, line) = (count(self.unused_lines + unused, "line"), self.lines + lines);
+                    self.progress.remark(&format!(
+                        "{}: up to line {line}, {so_far} had no id or fitted no record of the rules.",
+                        self.name
+                    ));
+                }
+                self.unused_lines += unused;
+                chunks.push(Chunk { log, line_offset: self.lines as i64 + 1 - PAST_HEADER as i64 });
+            }
             Err(_) if lines > 1 => {
                 let cut =
                     memchr::memrchr(b'\n', &bytes[..middle]).or_else(|| memchr::memchr(b'\n', bytes)).unwrap_or(0) + 1;
@@ -133,7 +161,8 @@ impl<'a> Feed<'a> {
         self.progress.remark(&format!("{}, line {line}, is skipped: {problem}", self.name));
     }
 
-    fn parse(&self, bytes: &[u8]) -> Result<Log> {
+    /// The records in `bytes`, and the number of unused lines.
+    fn parse(&self, bytes: &[u8]) -> Result<(Log, usize)> {
         let Opened { layout, reading, plan, .. } =
             self.opened.as_ref().expect("lines are read once the layout is known");
         let (mut batch, mut builder) = (Batch::new(plan), Builder::default());
@@ -143,15 +172,20 @@ impl<'a> Feed<'a> {
             is_file: false,
             lines_before: 0,
         });
-        builder.known_unit = self.unit;
+        builder.time_hints =
+            TimeHints { unit: self.unit, order: self.opened.as_ref().map(|opened| opened.order).unwrap_or_default() };
+        builder.templates = self.opened.as_ref().and_then(|opened| opened.templates.clone());
         let block =
             decode(bytes, 1).map(|text| Block { text, first_line: PAST_HEADER, is_first: false, is_last: false });
         let parsed = block.and_then(|block| layout.parse(block, &mut batch)).and_then(|()| builder.append(batch));
         parsed.map_err(|fault| fault.in_named(self.name))?;
+        let is_stranger = |name: &str| plan.rules.as_ref().is_some_and(|rules| rules.type_named(name).is_none());
+        let unused = builder.skipped[1]
+            + builder.unheeded.iter().filter(|(name, _)| is_stranger(name)).map(|(_, lines)| lines).sum::<usize>();
         let log = builder.finish()?;
         match log.event_count() > 0 && log.clock().is_none() && plan.columns.time.is_some() {
             true => Err(log.error_at(0, "this event has no time".to_owned())),
-            false => Ok(log),
+            false => Ok((log, unused)),
         }
     }
 }

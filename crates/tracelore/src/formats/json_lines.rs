@@ -92,19 +92,31 @@ impl<'de, S: RecordSink> Visitor<'de> for Object<'_, S> {
     }
 }
 
-impl Parser for JsonLines {
-    fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
-        let (mut path, mut refusal) = (String::new(), None);
-        for (line, text) in block.lines() {
-            let read = Object { sink, path: &mut path, depth: 0, refusal: &mut refusal }.read(text).map_err(|error| {
-                refusal.take().unwrap_or_else(|| {
+/// Reads one object after another as records.
+#[derive(Default)]
+pub(super) struct Objects {
+    path: String,
+    refusal: Option<Problem>,
+}
+
+impl Objects {
+    #[inline]
+    pub fn read(&mut self, text: &str, line: u64, sink: &mut impl RecordSink) -> Result<(), Fault> {
+        let read =
+            Object { sink, path: &mut self.path, depth: 0, refusal: &mut self.refusal }.read(text).map_err(|error| {
+                self.refusal.take().unwrap_or_else(|| {
                     let reason = error.to_string().replace(" at line 1 column ", " at column ");
                     format!("this is not a JSON object ({reason}); each line must hold one whole object")
                 })
             });
-            read.and_then(|()| sink.end_record(line)).map_err(Fault::at(line))?;
-        }
-        Ok(())
+        read.and_then(|()| sink.end_record(line)).map_err(Fault::at(line))
+    }
+}
+
+impl Parser for JsonLines {
+    fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
+        let mut objects = Objects::default();
+        block.lines().try_for_each(|(line, text)| objects.read(text, line, sink))
     }
 }
 

@@ -3,11 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::columns::Header;
 use super::delimited::Delimited;
 use super::fasta::Fasta;
+use super::json_array::JsonArray;
 use super::json_lines::JsonLines;
 use super::line_patterns::LinePatterns;
+use super::logfmt::Logfmt;
 use super::parser::Parser;
+use super::raw::RawText;
 use super::recognise::recognises;
 use super::strings::StringFile;
 use super::tacview::{self, Tacview};
@@ -22,6 +26,9 @@ use crate::log::record::RecordSink;
 pub(super) enum Layout {
     Table(Delimited),
     JsonLines(JsonLines),
+    JsonArray(JsonArray),
+    Logfmt(Logfmt),
+    Raw(RawText),
     Xes(Xes),
     Tacview(Tacview),
     Patterns(LinePatterns),
@@ -35,6 +42,9 @@ macro_rules! with_parser {
         match $layout {
             Layout::Table($parser) => $body,
             Layout::JsonLines($parser) => $body,
+            Layout::JsonArray($parser) => $body,
+            Layout::Logfmt($parser) => $body,
+            Layout::Raw($parser) => $body,
             Layout::Xes($parser) => $body,
             Layout::Tacview($parser) => $body,
             Layout::Patterns($parser) => $body,
@@ -63,13 +73,12 @@ impl Parser for Layout {
 }
 
 /// The format that the first lines give away by their punctuation, if any does.
-fn marked_format(head: Block) -> Result<Option<Format>, Fault> {
+fn marked_format(head: Block) -> Option<Format> {
     let mut lines = head.lines().map(|(_, line)| line.trim()).filter(|line| !line.starts_with(';'));
     let first = lines.next().unwrap_or_default();
     if first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with('{')) {
-        return Err(Fault::in_file("this is a JSON array; write one object on each line, as `jq -c '.[]'` does"));
-    }
-    Ok(if first.starts_with('<') && tacview::is_export(head.text) {
+        Some(Format::Json)
+    } else if first.starts_with('<') && tacview::is_export(head.text) {
         Some(Format::Tacview)
     } else if ["<?xml", "<log", "<!"].iter().any(|start| first.starts_with(start)) {
         Some(Format::Xes)
@@ -78,7 +87,7 @@ fn marked_format(head: Block) -> Result<Option<Format>, Fault> {
         Some(Format::JsonLines)
     } else {
         first.starts_with('>').then_some(Format::Fasta)
-    })
+    }
 }
 
 impl Layout {
@@ -94,36 +103,53 @@ impl Layout {
         {
             return Ok(Self::Patterns(LinePatterns(rules.clone())));
         }
+        if options.text.pattern.is_some() || options.text.case_pattern.is_some() {
+            return RawText::new(head, options).map(Self::Raw);
+        }
         let (given, by_name) = (options.format, format_of_name(Path::new(name)));
         let is_marked = |format: &Format| matches!(format, Format::Xes | Format::JsonLines | Format::Fasta);
-        match given.map_or_else(|| marked_format(head), |given| Ok(Some(given)))?.or(by_name.filter(is_marked)) {
+        match given.or_else(|| marked_format(head)).or(by_name.filter(is_marked)) {
             Some(Format::Xes) => return Ok(Self::Xes(Xes)),
             Some(Format::Tacview) => return Ok(Self::Tacview(Tacview)),
             Some(Format::JsonLines) => return Ok(Self::JsonLines(JsonLines)),
+            Some(Format::Json) => return Ok(Self::JsonArray(JsonArray)),
+            Some(Format::Logfmt) => return Ok(Self::Logfmt(Logfmt)),
+            Some(format @ (Format::Parquet | Format::Xlsx)) => {
+                return Err(Fault::in_file(format!("this is not a {format} file; drop --format")));
+            }
             Some(Format::Fasta) => return Ok(Self::Fasta(Fasta)),
             _ => {}
         }
         let is_table = |format: Format| matches!(format, Format::Csv | Format::Tsv);
-        let known = given.or(by_name).is_some_and(is_table) || !options.columns.event.is_empty();
-        if given.is_none_or(is_table)
-            && let Some(table) = Delimited::find(head, options, known)
-        {
+        let was_text = options.like.as_ref().is_some_and(|like| like.format == Format::Text);
+        let [is_stamped, is_prose] = RawText::is_likely(head);
+        let is_told = given.or(by_name).is_some_and(is_table);
+        if given.is_none() && !is_told && Logfmt::fits(head) {
+            return Ok(Self::Logfmt(Logfmt));
+        }
+        // Lines of text may well have as many commas or bars each, but no header.
+        let has_header = |table: &Delimited| {
+            table.field_names(head).is_ok_and(|names| {
+                names.len() > 1
+                    && Header(&names).names_events(options)
+                    && (!is_stamped || Header(&names).names_cases_or_times())
+            })
+        };
+        let table = given
+            .is_none_or(is_table)
+            .then(|| Delimited::find(head, options, is_told || !options.columns.event.is_empty()))
+            .flatten();
+        let is_text = given == Some(Format::Text) || (given.is_none() && (was_text || is_stamped || is_prose));
+        if let Some(table) = table.filter(|table| is_told || !is_text || has_header(table)) {
             return Ok(Self::Table(table));
         }
-        // Compiling the packs' patterns takes longer than reading a small file of strings, which has no clock times.
-        if matches!(options.rules, RuleChoice::Recognised)
-            && given.is_none_or(|given| given == Format::Text)
-            && has_clock(head)
-        {
-            let mut candidates = packs(true).map(|rules| LinePatterns(Arc::new(rules.clone())));
-            if let Some(patterns) =
-                candidates.find(|patterns| recognises(&patterns.0, patterns, head, LinePatterns::TYPE))
-            {
-                return Ok(Self::Patterns(patterns));
-            }
-        }
-        if given == Some(Format::Text) {
-            return Err(Fault::in_file("lines of text need rules with patterns; name them with --rules"));
+        if is_text {
+            let packs = matches!(options.rules, RuleChoice::Recognised).then(|| packs(true)).into_iter().flatten();
+            let mut candidates = packs.map(|rules| LinePatterns(Arc::new(rules.clone())));
+            return match candidates.find(|patterns| recognises(&patterns.0, patterns, head, LinePatterns::TYPE)) {
+                Some(patterns) => Ok(Self::Patterns(patterns)),
+                None => RawText::new(head, options).map(Self::Raw),
+            };
         }
         let hints: Vec<Format> = by_name.into_iter().chain(options.like.as_ref().map(|like| like.format)).collect();
         Ok(Self::Strings(StringFile::new(given.map_or_else(|| StringFile::find_format(head, &hints), Ok)?, head)?))
@@ -135,15 +161,11 @@ impl Layout {
             Self::JsonLines(_) => Format::JsonLines,
             Self::Xes(_) => Format::Xes,
             Self::Tacview(_) => Format::Tacview,
-            Self::Patterns(_) => Format::Text,
+            Self::JsonArray(_) => Format::Json,
+            Self::Logfmt(_) => Format::Logfmt,
+            Self::Patterns(_) | Self::Raw(_) => Format::Text,
             Self::Fasta(_) => Format::Fasta,
             Self::Strings(strings) => strings.format,
         }
     }
-}
-
-/// Whether one of the first lines has something like 14:05:00.
-fn has_clock(head: Block) -> bool {
-    let is_clock = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5']);
-    head.lines().take(20).any(|(_, line)| line.as_bytes().windows(6).any(is_clock))
 }

@@ -10,20 +10,26 @@ mod delimited;
 mod excerpts;
 mod fasta;
 mod feed;
+mod json_array;
 mod json_lines;
 mod layout;
 mod line_patterns;
+mod links;
+mod logfmt;
 mod options;
+mod parquet;
 mod parser;
 mod plan;
+mod raw;
 mod read;
 mod recognise;
 mod rows;
+mod sheet;
 mod small_table;
 mod strings;
 mod tacview;
 mod text;
-mod time_column;
+mod times;
 mod write;
 mod xes;
 mod xml;
@@ -39,14 +45,15 @@ pub use write::write;
 
 use crate::log::Format;
 
-/// The format that a file's extension stands for, looking past `.gz`.
+/// The format that a file's extension stands for, looking past `.gz` and `.zst`.
 fn format_of_name(path: &Path) -> Option<Format> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
-    match name.trim_end_matches(".gz").rsplit_once('.')?.1 {
+    match name.trim_end_matches(".gz").trim_end_matches(".zst").rsplit_once('.')?.1 {
         "ndjson" => Some(Format::JsonLines),
         "fa" | "faa" | "fna" => Some(Format::Fasta),
         "dat" => Some(Format::Abbadingo),
         "text" => None,
+        "pq" => Some(Format::Parquet),
         extension => extension.parse().ok(),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::causes::Rules;
-use crate::log::{Columns, Format, Reading, Window};
+use crate::log::{Columns, DateOrder, Format, Reading, TextReading, Window};
 
 /// Overrides for what is otherwise found out from the file. The default overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,16 @@ pub struct ReadOptions {
     pub skip_attributes: bool,
     /// What turns records into actions.
     pub rules: RuleChoice,
+    /// The order of day, month and year in dates that leave it open.
+    pub date_order: Option<DateOrder>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// Patterns for lines of text. Only the two patterns are heeded.
+    pub text: TextReading,
+    /// Keeps the lines that have no id, as a case of their own.
+    pub keeps_all: bool,
+    /// Links events that share an id, if there are no rules.
+    pub infers_links: bool,
     /// Cuts each case, or each file that has no cases, into windows.
     pub window: Option<Window>,
     /// Chooses windows for a log that has no cases, where otherwise each file would be one.
@@ -58,6 +68,10 @@ impl RuleChoice {
 impl ReadOptions {
     /// Set so that no record is lost: rules apply only if they were given.
     pub fn for_copying(self) -> Self {
-        Self { rules: if matches!(self.rules, RuleChoice::Recognised) { RuleChoice::None } else { self.rules }, ..self }
+        Self {
+            rules: if matches!(self.rules, RuleChoice::Recognised) { RuleChoice::None } else { self.rules },
+            keeps_all: true,
+            ..self
+        }
     }
 }

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use super::batch::Plan;
-use super::columns::{DELAY, Header, LABEL, LIFECYCLE};
+use super::columns::{DELAY, Header, LABEL, LIFECYCLE, is_message};
 use super::layout::Layout;
 use super::line_patterns::LinePatterns;
 use super::parser::Parser;
 use super::recognise::recognises;
 use super::text::{Block, Fault, Text, after_last_line};
+use super::times::OrderHints;
 use super::xes::{Classifiers, TRACE_NAME};
 use super::{ReadOptions, RuleChoice, tacview};
 use crate::causes::{Rules, TimeStyle, packs};
-use crate::log::{Columns, Format, Reading};
+use crate::log::{Columns, Format, Reading, TextReading};
 use crate::{Error, Progress};
 
 /// A file that is ready to be parsed.
@@ -21,6 +22,11 @@ pub(super) struct Opened {
     pub reading: Reading,
     pub plan: Plan,
     pub notes: Vec<String>,
+    /// Guesses that the user should hear of at once.
+    pub warnings: Vec<String>,
+    pub order: OrderHints,
+    /// If events are messages, the templates that an earlier log had.
+    pub templates: Option<Vec<String>>,
     /// A column of dates that was passed over for the time.
     pub unused_date: Option<String>,
 }
@@ -33,10 +39,20 @@ pub(super) fn open(
     progress: &dyn Progress,
 ) -> Result<Opened, Fault> {
     let options = settle_rules(options).map_err(Fault::Other)?;
-    // XML may be all on one line.
-    let is_xml = |bytes: &[u8]| bytes.trim_ascii_start().starts_with(b"<");
-    let head =
-        text.peek(|bytes| after_last_line(bytes).or_else(|| memchr::memrchr(b'<', bytes).filter(|_| is_xml(bytes))))?;
+    // XML and JSON may be all on one line.
+    let opener = |bytes: &[u8]| match bytes.trim_ascii_start().first() {
+        Some(b'<') => Some(b'<'),
+        Some(b'[') => Some(b'}'),
+        _ => None,
+    };
+    let head = text.peek(|bytes| {
+        after_last_line(bytes).or_else(|| opener(bytes).and_then(|opener| memchr::memrchr(opener, bytes)))
+    })?;
+    if head.decode()?.text.starts_with("{\"format\":\"tracelore-") {
+        return Err(Fault::in_file(
+            "this is a model or a profile, and a log is needed; a baseline can be a log, or what `learn profile` makes",
+        ));
+    }
     let layout = Layout::of(name, head.decode()?, &options)?;
     let first = text.peek(|bytes| layout.boundary(bytes))?;
     Opened::new(name, layout, first.decode()?, options, progress)
@@ -45,8 +61,10 @@ pub(super) fn open(
 /// `options`, with the rules of an earlier log made explicit, and with the columns that the rules name.
 pub(super) fn settle_rules(options: &ReadOptions) -> crate::Result<ReadOptions> {
     let mut options = options.clone();
-    let names_events =
-        options.columns.case.is_some() || !options.columns.event.is_empty() || options.classifier.is_some();
+    let names_events = options.columns.case.is_some()
+        || !options.columns.event.is_empty()
+        || options.classifier.is_some()
+        || options.text != TextReading::default();
     match (&options.rules, &options.like) {
         (RuleChoice::Given(_), _) if options.columns.case.is_some() || options.label.is_some() => {
             return Err(Error::Usage("rules make the cases; drop --case and --label, or pass --rules none".to_owned()));
@@ -87,9 +105,27 @@ impl Opened {
         mut options: ReadOptions,
         progress: &dyn Progress,
     ) -> Result<Self, Fault> {
-        let reading = Reading { format: layout.format(), columns: Columns::default(), rules: None, window: None };
+        let reading = Reading {
+            format: layout.format(),
+            columns: Columns::default(),
+            rules: None,
+            window: None,
+            date_order: None,
+            text: TextReading::default(),
+        };
         let plan = Plan { keep_attributes: !options.skip_attributes, ..Plan::default() };
-        let mut opened = Self { layout, reading, plan, notes: Vec::new(), unused_date: None };
+        let earlier = options.like.as_ref().and_then(|like| like.date_order);
+        let order = OrderHints { told: options.date_order, earlier, is_journal: reading.format == Format::Text };
+        let mut opened = Self {
+            layout,
+            reading,
+            plan,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            order,
+            templates: None,
+            unused_date: None,
+        };
         if !opened.reading.format.has_columns() {
             return opened.with_own_cases(&options);
         }
@@ -103,10 +139,31 @@ impl Opened {
                 follow(&mut options, rules);
             }),
         };
-        let warnings = opened.choose_columns(first, &names, options).map_err(Fault::in_file)?;
-        warnings.iter().for_each(|warning| progress.remark(&format!("{name}: {warning}")));
-        opened.notes.extend(warnings.into_iter().map(str::to_owned));
+        opened.plan.keep_attributes |= options.infers_links && opened.plan.rules.is_none();
+        let warnings = opened.choose_columns(first, &names, options.clone()).map_err(Fault::in_file)?;
+        opened.settle_messages(&options);
+        opened.warnings.extend(warnings.into_iter().map(str::to_owned));
         Ok(opened)
+    }
+
+    /// Has event types mined if the event is free text, and keeps what a later log needs to be read alike.
+    fn settle_messages(&mut self, options: &ReadOptions) {
+        let earlier = options.like.as_ref().map(|like| &like.text);
+        self.plan.masks =
+            self.plan.rules.is_none() && matches!(&self.plan.columns.event[..], [only] if is_message(only));
+        self.templates =
+            self.plan.masks.then(|| earlier.and_then(|earlier| earlier.templates.clone()).unwrap_or_default());
+        if let Layout::Raw(raw) = &self.layout {
+            self.plan.skips_no_case = !options.keeps_all;
+            self.reading.text = TextReading {
+                pattern: options.text.pattern.clone().or_else(|| earlier?.pattern.clone()),
+                case_pattern: raw.case_pattern.as_ref().map(ToString::to_string),
+                header_fields: raw.header_fields(),
+                templates: None,
+            };
+            self.notes.extend(raw.notes.clone());
+            self.warnings.extend(raw.remark.clone());
+        }
     }
 
     fn recognised(&self, first: Block, header: &Header) -> Option<Arc<Rules>> {
@@ -171,11 +228,16 @@ impl Opened {
             plan.time_style = if format == Format::Tacview { TimeStyle::Seconds } else { TimeStyle::Usual };
             plan.whole_cases = format == Format::Xes && columns.case.as_deref() == Some(TRACE_NAME);
             plan.label = header.label(&options)?;
-            if columns.case.is_none() {
+            if columns.case.is_none() && format != Format::Text {
                 warnings.push("No column has a usual name for the case. Choose one with --case.");
             }
         }
-        if columns.time.is_none() && columns.delay.is_none() && !options.no_time && names.len() > 2 {
+        if columns.time.is_none()
+            && columns.delay.is_none()
+            && !options.no_time
+            && names.len() > 2
+            && format != Format::Text
+        {
             warnings.push(
                 "No column has a usual name for the time, so events are taken in file order. Choose one with --time.",
             );
@@ -185,9 +247,8 @@ impl Opened {
         }
         let list = classifiers.and_then(|classifiers| classifiers.list()).filter(|_| options.classifier.is_none());
         self.notes.extend(list.map(|list| format!("--classifier can name events by {list}.")));
-        if columns.time.is_some() && options.columns.time.is_none() {
-            self.unused_date = header.unused_date(&columns);
-        }
+        plan.date = columns.time.as_ref().and_then(|_| header.unused_date(&columns));
+        self.unused_date = plan.date.clone().filter(|_| options.columns.time.is_none());
         (plan.columns, self.reading.columns) = (columns.clone(), columns);
         Ok(warnings)
     }

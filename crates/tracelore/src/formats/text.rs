@@ -10,7 +10,7 @@ use crate::{Error, input};
 /// Small enough to stay in a core's cache, and to keep both ends of a file from leaving threads idle.
 const BLOCK_BYTES: usize = 256 << 10;
 /// The longest row, line or XES trace.
-const MAX_RECORD_BYTES: usize = 512 << 20;
+const MAX_RECORD_BYTES: usize = 256 << 20;
 
 /// Why a file cannot be read, before its name is added.
 #[derive(Debug)]
@@ -114,15 +114,6 @@ pub(super) fn decode(bytes: &[u8], first_line: u64) -> Result<&str, Fault> {
     })
 }
 
-/// Counts the bytes taken from the file itself, before any decompression, for the progress bar.
-struct Counting<R>(R, Arc<AtomicU64>);
-
-impl<R: Read> Read for Counting<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Ordering::Relaxed))
-    }
-}
-
 /// The text of one file, decompressed if need be.
 pub(super) struct Text<'a> {
     reader: Box<dyn Read + Send + 'a>,
@@ -138,7 +129,7 @@ impl<'a> Text<'a> {
     pub fn open(input: impl Read + Send + 'a) -> Result<Self, Fault> {
         let bytes_read = Arc::default();
         Ok(Self {
-            reader: input::decoded(Counting(input, Arc::clone(&bytes_read))).map_err(Fault::Io)?,
+            reader: input::decoded(input::Counting(input, Arc::clone(&bytes_read))).map_err(Fault::Io)?,
             bytes_read,
             pending: Vec::new(),
             next_line: 1,
@@ -205,7 +196,7 @@ impl<'a> Text<'a> {
 
     fn read(&mut self, count: usize) -> Result<(), Fault> {
         let start = self.pending.len();
-        self.pending.reserve(count + 1);
+        self.pending.reserve_exact(count + 1);
         self.at_end |=
             self.reader.by_ref().take(count as u64).read_to_end(&mut self.pending).map_err(Fault::Io)? < count;
         input::unify_line_endings(&mut self.pending, start, &mut self.after_carriage_return);

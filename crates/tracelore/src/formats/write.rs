@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{delimited, fasta, format_of_name, json_lines, strings, xes};
+use super::{delimited, fasta, format_of_name, json_lines, parquet, strings, xes};
 use crate::log::{Format, Log};
 use crate::words::count;
 use crate::{Error, Progress, Result, write_file};
@@ -17,7 +17,7 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
             Format::NAMES.join(", ")
         ))
     })?;
-    if matches!(format, Format::Tacview | Format::Text) {
+    if matches!(format, Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json) {
         return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
     }
     let log = log.whole();
@@ -26,6 +26,7 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
         Format::Csv => delimited::write(log, b',', out),
         Format::Tsv => delimited::write(log, b'\t', out),
         Format::JsonLines => json_lines::write(log, out),
+        Format::Parquet => parquet::write(log, out),
         Format::Xes => xes::write(log, out),
         Format::Fasta => fasta::write(log, out),
         _ => strings::write(log, format, out),
@@ -36,7 +37,7 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
 
 fn remark_on_losses(log: &Log, format: Format, progress: &dyn Progress) {
     let empty = log.cases().filter(|events| events.is_empty()).count();
-    if empty > 0 && matches!(format, Format::Csv | Format::Tsv | Format::JsonLines | Format::Plain) {
+    if empty > 0 && matches!(format, Format::Csv | Format::Tsv | Format::JsonLines | Format::Parquet | Format::Plain) {
         progress.remark(&format!("The {format} format has no place for the {} with no events.", count(empty, "case")));
     }
     let needs_delays = matches!(format, Format::Rti | Format::TimedAbbadingo);

@@ -20,7 +20,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use edges::{ENDLESS, Edges, LongPauses};
-pub use reading::{Columns, Format, Reading, RuleText, Source};
+pub use reading::{Columns, DateOrder, Format, Reading, RuleText, Source, TextReading};
 pub use story::{Absence, Certainty, Gap, Link, LinkKind, Marks, Story};
 pub use summary::Summary;
 pub use times::Clock;

@@ -14,6 +14,14 @@ named_enum! {
         Tsv = "tsv",
         /// One JSON object on each line.
         JsonLines = "jsonl",
+        /// A JSON array of objects.
+        Json = "json",
+        /// Lines of `key=value` pairs.
+        Logfmt = "logfmt",
+        /// Apache Parquet.
+        Parquet = "parquet",
+        /// An Excel workbook.
+        Xlsx = "xlsx",
         /// The XML format of process mining.
         Xes = "xes",
         /// Tacview's XML debriefing export.
@@ -38,7 +46,12 @@ named_enum! {
 impl Format {
     /// Whether events have named fields, from which the case, event and time are chosen.
     pub fn has_columns(self) -> bool {
-        matches!(self, Self::Csv | Self::Tsv | Self::JsonLines | Self::Xes | Self::Tacview | Self::Text)
+        !matches!(self, Self::Fasta | Self::Rti | Self::Pautomac | Self::Abbadingo | Self::TimedAbbadingo | Self::Plain)
+    }
+
+    /// Whether each record starts a line of text, and makes sense without those around it.
+    pub(crate) fn is_by_line(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::JsonLines | Self::Logfmt | Self::Text)
     }
 }
 
@@ -68,6 +81,43 @@ pub struct Reading {
     /// How its events were cut into cases, for want of a column.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<Window>,
+    /// The order of day, month and year, where dates left it open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    /// How its messages were read.
+    #[serde(default, skip_serializing_if = "TextReading::is_empty")]
+    pub text: TextReading,
+}
+
+named_enum! {
+    /// Which part of a date such as 01/02/03 comes first.
+    pub enum DateOrder {
+        /// Day, month, year.
+        DayFirst = "dmy",
+        /// Month, day, year.
+        MonthFirst = "mdy",
+        /// Year, month, day.
+        YearFirst = "ymd",
+    }
+}
+
+/// How lines of text become events.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextReading {
+    /// A regular expression whose named groups are a line's fields.
+    pub pattern: Option<String>,
+    /// A regular expression for the ids that are the cases.
+    pub case_pattern: Option<String>,
+    /// The number of fields between a line's time and its message.
+    pub header_fields: Option<usize>,
+    /// The event types, if they were mined from messages.
+    pub templates: Option<Vec<String>>,
+}
+
+impl TextReading {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// A rule file as it was written.

@@ -19,6 +19,9 @@ pub(crate) trait RecordSink {
     /// Adds a field to the current record.
     fn field(&mut self, key: Key, value: &str) -> Result<(), Problem>;
 
+    /// Counts lines that belong to no record.
+    fn stray_lines(&mut self, _count: usize) {}
+
     /// Completes the record that starts on `line`.
     fn end_record(&mut self, line: u64) -> Result<(), Problem>;
 }

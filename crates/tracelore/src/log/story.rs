@@ -105,6 +105,8 @@ pub struct Story {
     pub(crate) participants: Vec<(u32, u32)>,
     /// The action behind each event of the log that holds this story.
     pub(crate) active: Vec<u32>,
+    /// Whether links come from shared ids, and not from rules.
+    pub(crate) is_inferred: bool,
     /// The attribute that makes cases comparable.
     pub(crate) compare_by: Option<String>,
 }
@@ -154,7 +156,7 @@ fn run_of<T>(sorted: &[T], action: usize, key: impl Fn(&T) -> u32) -> &[T] {
 }
 
 impl Log {
-    /// The causal graph, if the log was read with rules. The log's own events are then its active actions.
+    /// The causal graph, if the log was read with rules or its links were inferred. The log's own events are then its active actions.
     pub fn story(&self) -> Option<&Story> {
         self.story.as_deref()
     }
@@ -163,8 +165,15 @@ impl Log {
     pub fn needed_story(&self) -> Result<&Story> {
         self.story().ok_or_else(|| {
             let advice = "name a pack or a rule file with --rules; `tracelore rules` lists the packs";
-            Error::Unsuitable(format!("no rules were applied to this log, so it has no causes; {advice}"))
+            Error::Unsuitable(format!(
+                "no rules were applied to this log and its events share no ids, so it has no causes; {advice}"
+            ))
         })
+    }
+
+    /// The causal graph, if rules made it.
+    pub(crate) fn ruled_story(&self) -> Option<&Story> {
+        self.story().filter(|story| !story.is_inferred)
     }
 
     /// The log with its passive actions too.

@@ -155,13 +155,14 @@ impl Log {
         Ok(note)
     }
 
-    /// Every event's delay, also across a cut that a window carries on from.
+    /// Every event's delay, also across the cuts between windows.
     pub(crate) fn uncut_delays(&self) -> Vec<i64> {
         let mut delays = self.delays();
         if let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay && self.window().is_some())
         {
-            for start in
-                (0..self.case_count()).filter(|&case| self.carries_on(case)).map(|case| self.case_events(case).start)
+            for start in (0..self.case_count())
+                .filter(|&case| self.follows_window(case))
+                .map(|case| self.case_events(case).start)
             {
                 delays[start] = times.ticks[start].saturating_sub(times.ticks[start - 1]);
             }
@@ -176,9 +177,10 @@ impl Log {
 
     /// Whether `case` is a window that carries straight on from the one before.
     pub(crate) fn carries_on(&self, case: usize) -> bool {
-        let start = self.case_events(case).start as u32;
-        self.window().is_some_and(|window| !window.is_natural())
-            && start > 0
-            && self.uncut_ends.binary_search(&start).is_err()
+        self.window().is_some_and(|window| !window.is_natural()) && self.follows_window(case)
+    }
+
+    fn follows_window(&self, case: usize) -> bool {
+        case > 0 && self.uncut_ends.binary_search(&self.case_ends[case - 1]).is_err()
     }
 }

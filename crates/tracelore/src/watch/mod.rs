@@ -53,6 +53,8 @@ pub struct Watched {
     pub alerts: usize,
     /// The lines that could not be used.
     pub bad_lines: usize,
+    /// The lines that had no id, or were of a type that the rules do not declare.
+    pub unused_lines: usize,
     /// The events that came too late to be put in order.
     pub late_events: usize,
 }
@@ -79,6 +81,7 @@ pub fn watch(
     let (mut held, mut watched, mut swept) = (Vec::<Held>::new(), Watched::default(), Instant::now());
     // The stream's clock: the time of its latest line, and when that came.
     let (mut latest, mut released) = (None::<(i64, Instant)>, i64::MIN);
+    let mut last_two = [None; 2];
     loop {
         let news = source.news.recv_timeout(TICK);
         let (is_idle, is_over) =
@@ -87,8 +90,11 @@ pub fn watch(
             Ok(News::Lines(bytes)) => {
                 for chunk in feed.push(&bytes)? {
                     let before = held.len();
-                    held.extend(translator.hold(Rc::new(translator.prepare(chunk))));
+                    held.extend(translator.hold(Rc::new(translator.prepare(chunk)?)));
                     held[before..].sort_unstable_by_key(|event| event.line);
+                    held[before..]
+                        .iter()
+                        .for_each(|event| last_two = [last_two[1].or(Some(event.time)), Some(event.time)]);
                     latest = held[before..].last().map(|event| (event.time, Instant::now())).or(latest);
                 }
                 held.sort_by_key(|event| event.time);
@@ -106,7 +112,10 @@ pub fn watch(
             translator.show(&event, &mut monitor).unwrap_or_else(|problem| feed.refuse(event.line, &problem));
         }
         if is_idle || swept.elapsed() > 10 * TICK {
-            monitor.advance(now);
+            // One mistyped time must not end every open case, so a great leap counts only once another line bears it out.
+            let leap =
+                last_two[0].map(|before| time.saturating_sub(before)).filter(|&leap| leap > monitor.longest_wait());
+            monitor.advance(now.saturating_sub(leap.unwrap_or(0)));
             swept = Instant::now();
         }
         watched.alerts += write_alerts(&mut monitor, out).map_err(Error::io("standard output"))?;
@@ -116,7 +125,7 @@ pub fn watch(
     }
     feed.finish()?;
     let (events, cases) = monitor.seen();
-    Ok(Watched { events, cases, bad_lines: feed.bad_lines as usize, ..watched })
+    Ok(Watched { events, cases, bad_lines: feed.bad_lines as usize, unused_lines: feed.unused_lines, ..watched })
 }
 
 fn write_alerts(monitor: &mut Monitor, out: &mut dyn Write) -> io::Result<usize> {
@@ -130,7 +139,7 @@ fn write_alerts(monitor: &mut Monitor, out: &mut dyn Write) -> io::Result<usize>
 
 impl fmt::Display for Watched {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { events, cases, alerts, bad_lines, late_events } = *self;
+        let Self { events, cases, alerts, bad_lines, unused_lines, late_events } = *self;
         write!(
             out,
             "{} in {}: {}, {}",
@@ -139,6 +148,9 @@ impl fmt::Display for Watched {
             count(alerts, "alert"),
             count(bad_lines, "bad line")
         )?;
+        if unused_lines > 0 {
+            write!(out, ", {}", count(unused_lines, "unused line"))?;
+        }
         if late_events > 0 {
             write!(out, ", and {} out of order; --reorder waits longer for them", thousands(late_events))?;
         }

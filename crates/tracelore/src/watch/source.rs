@@ -12,6 +12,7 @@ use same_file::Handle;
 use crate::{Error, Result, input};
 
 const POLL: Duration = Duration::from_millis(50);
+const TAIL_BYTES: usize = 256;
 const READ_BYTES: usize = 128 << 10;
 /// A longer line is cut here, and so is reported as a bad one.
 const LONGEST_LINE: usize = 1 << 20;
@@ -76,7 +77,10 @@ fn send_lines(input: impl Read + Send, sender: &SyncSender<News>) -> io::Result<
 
 fn follow(path: PathBuf, wanted: &Arc<()>, sender: &SyncSender<News>) -> io::Result<()> {
     loop {
-        send_lines(Growing { file: Handle::from_file(File::open(&path)?)?, path: &path, wanted }, sender)?;
+        send_lines(
+            Growing { file: Handle::from_file(File::open(&path)?)?, path: &path, wanted, tail: Vec::new() },
+            sender,
+        )?;
         send(sender, News::Rotated)?;
     }
 }
@@ -86,6 +90,8 @@ struct Growing<'a> {
     file: Handle,
     path: &'a Path,
     wanted: &'a Arc<()>,
+    /// The last bytes read. If they are no longer there, the file was written anew.
+    tail: Vec<u8>,
 }
 
 impl Read for Growing<'_> {
@@ -94,9 +100,15 @@ impl Read for Growing<'_> {
             // Looked at before reading, so that the last lines of the old file are not lost.
             let is_replaced = Handle::from_path(self.path).is_ok_and(|now| now != self.file);
             let file = self.file.as_file_mut();
-            let is_emptied = file.metadata()?.len() < file.stream_position()?;
+            let mut there = vec![0; self.tail.len()];
+            file.seek_relative(-(there.len() as i64))?;
+            if file.read_exact(&mut there).is_err() || there != self.tail {
+                return Ok(0);
+            }
             let read = file.read(buffer)?;
-            if read > 0 || is_replaced || is_emptied || Arc::strong_count(self.wanted) == 1 {
+            self.tail.extend(&buffer[read.saturating_sub(TAIL_BYTES)..read]);
+            self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
+            if read > 0 || is_replaced || Arc::strong_count(self.wanted) == 1 {
                 return Ok(read);
             }
             std::thread::sleep(POLL);

@@ -6,7 +6,8 @@ use crate::causes::{Outcome, Replay, Rules};
 use crate::detect::{Event, Monitor, Profile};
 use crate::formats::Chunk;
 use crate::log::record::Problem;
-use crate::log::{Clock, Unit};
+use crate::log::{Clock, Format, Unit};
+use crate::words::plain;
 
 /// Facts are not forgotten while there are fewer than this.
 const FEW_FACTS: usize = 200_000;
@@ -44,14 +45,26 @@ impl<'a> Translator<'a> {
         Self { profile, rules: rules.map(|rules| (rules, Replay::new(rules, unit))), most_facts: FEW_FACTS }
     }
 
-    pub fn prepare(&self, chunk: Chunk) -> Prepared {
+    pub fn prepare(&self, chunk: Chunk) -> crate::Result<Prepared> {
         let (log, rules) = (&chunk.log, self.rules.as_ref().map(|(rules, _)| rules));
-        Prepared {
+        let group = self.profile.group_by().map(|name| log.attribute_index(name));
+        // A few records may lack it, but not a table's header.
+        let has_header = matches!(log.sources()[0].reading.format, Format::Csv | Format::Tsv);
+        let is_offered = |name: &str| {
+            log.attributes.offered().iter().any(|other| plain(other.trim_start_matches("case:")) == plain(name))
+        };
+        if has_header
+            && self.profile.group_by().is_some_and(|name| !is_offered(name))
+            && let Some(Err(error)) = group
+        {
+            return Err(error);
+        }
+        Ok(Prepared {
             kinds: log.event_types().map(|name| rules?.type_named(name)).collect(),
             slots: log.attribute_names().map(|name| rules?.slot_of(name)).collect(),
-            group_attribute: self.profile.group_by().and_then(|name| log.attribute_index(name).ok()),
+            group_attribute: group.and_then(Result::ok),
             chunk,
-        }
+        })
     }
 
     /// The ticks of `event` in the profile's unit, if the chunk's clock is or is not one of delays.

@@ -129,7 +129,7 @@ fn accuracy_is_as_worked_by_hand() {
     let log = read("a\nb\nc\nd\n");
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("labels.csv"), "BlockId;Label\r\n1;Anomaly\r\n2;Normal\r\n3;1\r\n").unwrap();
-    let labels = read_labels(&folder.path().join("labels.csv"), &log).unwrap();
+    let labels = read_labels(&folder.path().join("labels.csv"), &log, &Silent).unwrap();
     let mut detection = judge(&log, Baseline::Itself);
     for (verdict, score) in detection.verdicts.iter_mut().zip([3.0, 2.0, 1.0, 9.0]) {
         (verdict.score, verdict.unusual) = (score, score > 2.5);

@@ -1,6 +1,7 @@
 //! One line of a rule file, as tokens.
 
 use super::mistake::{Mistake, Place};
+use crate::words::quoted_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -32,17 +33,6 @@ fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || "_.:-".contains(c)
 }
 
-/// The length of the quoted token that `rest` starts with.
-fn quoted_length(rest: &str, quote: char) -> Option<usize> {
-    let mut escaped = false;
-    let close = rest[1..].find(|c| {
-        let closes = c == quote && !escaped;
-        escaped = c == '\\' && !escaped;
-        closes
-    })?;
-    Some(close + 2)
-}
-
 impl<'a> Line<'a> {
     pub fn new(number: usize, text: &'a str) -> Result<Self, Mistake> {
         let (mut tokens, mut rest) = (Vec::<Token>::new(), text.trim_start());
@@ -56,7 +46,7 @@ impl<'a> Line<'a> {
                 _ => Kind::Bare,
             };
             let length = match first {
-                _ if kind != Kind::Bare => quoted_length(rest, first).ok_or_else(|| {
+                _ if kind != Kind::Bare => quoted_length(rest).ok_or_else(|| {
                     Mistake::new(place(rest.len()), "this is not closed", format!("end it with {first}"))
                 })?,
                 '<' | '>' if rest[1..].starts_with('=') => 2,
@@ -96,7 +86,10 @@ impl<'a> Line<'a> {
         choices.iter().copied().find(|choice| self.eat(choice)).ok_or_else(|| {
             let listed: Vec<String> = choices.iter().map(|choice| format!("`{choice}`")).collect();
             let found = self.tokens.get(self.next).map_or("", |token| token.text);
-            let words = choices.iter().copied().filter(|choice| choice.len() > 1);
+            let words = choices
+                .iter()
+                .copied()
+                .filter(|choice| choice.starts_with(char::is_alphabetic) && found.starts_with(char::is_alphabetic));
             self.expected(&listed.join(" or ")).or_spelling(found, words)
         })
     }

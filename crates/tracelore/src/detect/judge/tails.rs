@@ -34,7 +34,7 @@ impl Tail {
         let spread = top.iter().map(|&score| f64::from(score - top[0])).sum::<f64>() / TOP_SCORES as f64;
         let from = sorted.last().copied().unwrap_or(NOTHING);
         // In a small baseline, scores that happen to lie close together are no sign of a short tail.
-        let scale = spread.max(LEAST_SCALE + 0.1 * f64::from(from.max(0.0))) + 100.0 / (sorted.len() as f64 + 1.0);
+        let scale = spread.max(LEAST_SCALE + 0.1 * f64::from(from.max(0.0))) + 40.0 / (sorted.len() as f64 + 1.0);
         Self { sorted, from, scale, is_exponential: false }
     }
 

@@ -41,6 +41,7 @@ pub struct Monitor<'p> {
     cases: HashMap<Box<str>, Case>,
     max_cases: usize,
     started: Option<i64>,
+    last_time: Option<i64>,
     events_seen: usize,
     cases_seen: usize,
     next_sweep: usize,
@@ -58,6 +59,7 @@ impl<'p> Monitor<'p> {
             cases: HashMap::default(),
             max_cases: options.max_cases.max(1),
             started: None,
+            last_time: None,
             events_seen: 0,
             cases_seen: 0,
             next_sweep: SWEEP_EVENTS,
@@ -79,14 +81,16 @@ impl<'p> Monitor<'p> {
             open.as_mut().is_some_and(|case| sentinel.waits_for(event.case, case) && sentinel.keeps_whole(event, case));
         let case = match open {
             Some(case) if goes_on => case,
-            earlier => {
-                let pieces = earlier.map_or(0, |case| case.pieces + 1);
+            _ => {
+                let pieces = if sentinel.window.is_some() { self.cases_seen } else { 0 };
                 self.cases_seen += 1;
-                let case = Case { pieces, ..sentinel.begin(event, symbol, self.started) };
+                // The idle time before a window is the delay of its first event.
+                let last_time = self.last_time.filter(|_| sentinel.window.is_some());
+                let case = Case { pieces, last_time, ..sentinel.begin(event, symbol, self.started) };
                 self.cases.entry(event.case.into()).insert_entry(case).into_mut()
             }
         };
-        case.last_number = self.events_seen;
+        (case.last_number, self.last_time) = (self.events_seen, event.time);
         sentinel.step(event, symbol, case);
         if self.events_seen >= self.next_sweep || self.cases.len() > self.max_cases {
             self.sweep();
@@ -126,6 +130,7 @@ impl<'p> Monitor<'p> {
 
     fn sweep(&mut self) {
         let before = self.sentinel.alerts.len();
+        self.sentinel.is_crowded = self.cases.len() > SWEEP_EVENTS;
         self.cases.retain(|name, case| self.sentinel.waits_for(name, case));
         if self.cases.len() > self.max_cases {
             let mut numbers: Vec<usize> = self.cases.values().map(|case| case.last_number).collect();

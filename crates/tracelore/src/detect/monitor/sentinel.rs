@@ -12,7 +12,7 @@ use crate::detect::views::{Scorer, View, live_values};
 use crate::log::times::{NO_DELAY, time_text};
 use crate::log::{Clock, Window};
 
-/// An overdue case is kept for this many of the longest waits, so that a late event is not taken for a new case.
+/// In a crowd, an overdue case is kept for this many of the longest waits, so that a late event is not taken for a new case.
 const OVERDUE_KEPT: i64 = 30;
 /// A longer case is judged in pieces of this many events.
 const LONGEST_PIECE: usize = 1000;
@@ -22,6 +22,8 @@ pub(super) struct Sentinel<'p> {
     pub groups: Vec<(Limits<'p>, Scorer)>,
     pub window: Option<Window>,
     pub longest_wait: i64,
+    /// Whether so many cases are open that overdue ones must be given up in the end.
+    pub is_crowded: bool,
     pub now: Option<i64>,
     pub clock: (Clock, Option<i16>),
     pub alerts: Vec<Alert>,
@@ -39,7 +41,16 @@ impl<'p> Sentinel<'p> {
             groups.iter().flat_map(|(limits, _)| &limits.patience).map(|patience| patience.ended.max(patience.overdue));
         let (longest_wait, window) =
             (waits.max().unwrap_or(0), profile.reading.as_ref().and_then(|reading| reading.window));
-        Self { profile, groups, window, longest_wait, now: None, clock: (Clock::Number, None), alerts: Vec::new() }
+        Self {
+            profile,
+            groups,
+            window,
+            longest_wait,
+            is_crowded: false,
+            now: None,
+            clock: (Clock::Number, None),
+            alerts: Vec::new(),
+        }
     }
 
     pub fn begin(&self, event: &Event, symbol: Symbol, started: Option<i64>) -> Case {
@@ -142,7 +153,7 @@ impl<'p> Sentinel<'p> {
                 Reason { kind: Oddity::Ending, title: format!("overdue after {last}"), text, steps: vec![at] },
             );
         }
-        is_stream || silence <= self.longest_wait.saturating_mul(OVERDUE_KEPT)
+        is_stream || !self.is_crowded || silence <= self.longest_wait.saturating_mul(OVERDUE_KEPT)
     }
 
     /// Judges a case for the last time. Always false, for its being kept.

@@ -185,7 +185,7 @@ fn story(log: &Log, selection: &Selection) -> Value {
     let others =
         |(place, action)| story.participants(action).filter_map(move |case| Some((place, selection.lane(case)?)));
     json!({
-        "links": links, "facts": Value::from_iter(facts.strings().iter()), "certainties": Certainty::NAMES, "cut": cut,
+        "isInferred": story.is_inferred, "links": links, "facts": Value::from_iter(facts.strings().iter()), "certainties": Certainty::NAMES, "cut": cut,
         "key": Value::from_iter(places().filter(|&(_, action)| story.marks(action).key_moment).map(|(place, _)| place)),
         "gaps": story.gaps().iter().filter_map(|gap| Some((selection.place(gap.action as usize)?, gap.to_string()))).collect::<Vec<_>>(),
         "involved": places().flat_map(others).collect::<Vec<_>>(),

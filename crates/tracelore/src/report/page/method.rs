@@ -17,7 +17,7 @@ pub(super) fn file_names(log: &Log) -> String {
 /// The opening's few sentences.
 pub(super) fn sentences(debrief: &Debrief) -> Vec<String> {
     let (summary, whole) = (&debrief.summary, debrief.log.whole());
-    let noun = if debrief.log.story().is_some() { "action" } else { "event" };
+    let noun = if debrief.log.ruled_story().is_some() { "action" } else { "event" };
     let span =
         whole.times.as_ref().filter(|times| times.clock != Clock::Delay && times.unit.seconds).and_then(|times| {
             Some(format!(

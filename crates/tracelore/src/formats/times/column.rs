@@ -5,16 +5,16 @@ use jiff::fmt::strtime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
+use super::calendar::{self, OrderHints, day_number};
+use super::stamp::{Day, Stamp};
 use crate::causes::TimeStyle;
 use crate::log::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 use crate::log::record::Problem;
-use crate::log::times::{EPOCH, NO_DELAY, NO_OFFSET, Times, offset_minutes};
+use crate::log::times::{NO_DELAY, NO_OFFSET, Times, offset_minutes};
 use crate::log::unit::DAY;
-use crate::log::{Clock, Unit};
+use crate::log::{Clock, DateOrder, Unit};
 use crate::words::quoted;
 
-/// Plain numbers are taken as seconds since 1970 if they all lie between 1990 and 2100.
-const EPOCH_SECONDS: std::ops::Range<i64> = 631_152_000..4_102_444_800;
 const MISSING: i64 = i64::MIN;
 
 /// The way that a column's values are written. A log has just one.
@@ -38,14 +38,26 @@ impl Spelling {
     }
 }
 
+/// What is known of the times from outside the column.
+#[derive(Clone, Copy, Default)]
+pub(in crate::formats) struct TimeHints {
+    /// What they count, if a few are read at a time and so cannot tell.
+    pub unit: Option<Unit>,
+    pub order: OrderHints,
+}
+
 #[derive(Default)]
-pub(super) struct TimeColumn {
+pub(in crate::formats) struct TimeColumn {
     style: TimeStyle,
     spelling: Option<Spelling>,
-    decimals: u8,
-    ticks: Vec<i64>,
-    offsets: Vec<i16>,
+    pub(super) decimals: u8,
+    pub(super) ticks: Vec<i64>,
+    pub(super) offsets: Vec<i16>,
     has_time_of_day: bool,
+    /// The records whose day is not yet known. Their ticks count from midnight.
+    open_days: Vec<(usize, Day)>,
+    /// The first record with a decimal comma, one with a comma that might stand between thousands, and one with a point.
+    marks: [Option<usize>; 3],
     /// The latest date and its seconds since the epoch, since neighbouring rows mostly share one.
     latest_date: Option<(Date, i64)>,
 }
@@ -58,6 +70,7 @@ impl TimeColumn {
     pub fn truncate(&mut self, len: usize) {
         self.ticks.truncate(len);
         self.offsets.truncate(len);
+        self.open_days.pop_if(|(record, _)| *record >= len);
     }
 
     pub fn len(&self) -> usize {
@@ -70,7 +83,7 @@ impl TimeColumn {
 
     #[inline]
     pub fn push_delay(&mut self, text: &str) -> Result<(), Problem> {
-        match Decimal::parse(text) {
+        match self.number(text) {
             Some(delay) if delay.digits >= 0 => self.push(Spelling::Delay, delay),
             _ => Err(format!("{} is not a delay; delays are numbers that are not negative", quoted(text))),
         }
@@ -85,28 +98,54 @@ impl TimeColumn {
             return self.push_date(moment.date(), moment.time(), offset);
         }
         let looks_like_date = text.as_bytes().get(4) == Some(&b'-');
-        if !looks_like_date && let Some(number) = Decimal::parse(text) {
+        if !looks_like_date && let Some(number) = self.number(text) {
             return self.push(Spelling::Number, number);
         }
-        match Pieces::parse(text) {
-            Ok(pieces) => {
-                self.push_date(pieces.date(), pieces.time().unwrap_or(civil::Time::MIN), pieces.to_numeric_offset())
-            }
-            Err(_) => self.push(
-                Spelling::Number,
-                Decimal::parse(text).ok_or_else(|| {
-                    let forms =
-                        "write the date and time in one column, like 2024-03-31T14:05:00+02:00 or as plain numbers";
-                    format!("{} is not a time; {forms}, or choose another column with --time", quoted(text))
-                })?,
-            ),
+        if let Some(pieces) = looks_like_date.then(|| Pieces::parse(text).ok()).flatten() {
+            return self.push_date(
+                pieces.date(),
+                pieces.time().unwrap_or(civil::Time::MIN),
+                pieces.to_numeric_offset(),
+            );
         }
+        if let Some(stamp) = Stamp::parse(text) {
+            return self.push_stamp(stamp);
+        }
+        let forms =
+            "write it like 2024-03-31T14:05:00+02:00 or as a plain number, or choose another column with --time";
+        let number = self.number(text).ok_or_else(|| format!("{} is not a time; {forms}", quoted(text)))?;
+        self.push(Spelling::Number, number)
+    }
+
+    /// Reads a number with a decimal point or comma, and notes which.
+    #[inline]
+    fn number(&mut self, text: &str) -> Option<Decimal> {
+        let (number, mark) = match Decimal::parse(text) {
+            Some(number) if number.decimals == 0 => return Some(number),
+            Some(number) => (number, 2),
+            None => {
+                let (whole, fraction) = text.split_once(',')?;
+                (
+                    Decimal::parse(&format!("{whole}.{fraction}"))?,
+                    usize::from(fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0')),
+                )
+            }
+        };
+        self.marks[mark].get_or_insert(self.ticks.len());
+        Some(number)
+    }
+
+    fn push_stamp(&mut self, Stamp { day, time, offset }: Stamp) -> Result<(), Problem> {
+        let date = if let Day::Known(date) = day { date } else { Date::constant(1970, 1, 1) };
+        self.push_date(date, time.unwrap_or(civil::Time::MIN), offset)?;
+        self.open_days.extend((!matches!(day, Day::Known(_))).then(|| (self.ticks.len() - 1, day)));
+        Ok(())
     }
 
     fn push_date(&mut self, date: Date, time: civil::Time, offset: Option<Offset>) -> Result<(), Problem> {
         let midnight = match self.latest_date {
             Some((latest, seconds)) if latest == date => seconds,
-            _ => self.latest_date.insert((date, date.duration_since(EPOCH.date()).as_secs())).1,
+            _ => self.latest_date.insert((date, day_number(date) * DAY)).1,
         };
         self.has_time_of_day |= time != civil::Time::MIN;
         let offset = offset_minutes(offset);
@@ -153,6 +192,9 @@ impl TimeColumn {
         self.adopt(other.spelling, other.decimals)?;
         other.adopt(None, self.decimals)?;
         self.style = other.style;
+        let before = self.ticks.len();
+        self.open_days.extend(other.open_days.into_iter().map(|(record, day)| (before + record, day)));
+        self.marks = [0, 1, 2].map(|mark| self.marks[mark].or(other.marks[mark].map(|record| before + record)));
         self.ticks.extend(other.ticks);
         self.offsets.extend(other.offsets);
         self.has_time_of_day |= other.has_time_of_day;
@@ -160,7 +202,41 @@ impl TimeColumn {
     }
 
     /// Settles what the ticks mean. None if no record has a time; the error names the record at fault.
-    pub fn finish(mut self, known: Option<Unit>, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
+    pub fn finish(
+        mut self,
+        hints: TimeHints,
+        notes: &mut Vec<String>,
+    ) -> Result<(Option<Times>, Option<DateOrder>), (usize, Problem)> {
+        match self.marks {
+            [None, Some(record), _] => {
+                let problem = "the comma here could mark decimals or thousands; write times with a decimal point and nothing between thousands";
+                return Err((record, problem.to_owned()));
+            }
+            [Some(comma), _, Some(point)] => {
+                return Err((
+                    comma.max(point),
+                    "some times have a decimal comma and some a point; write all alike".to_owned(),
+                ));
+            }
+            _ => {}
+        }
+        let order = calendar::order(&self.open_days, hints.order)?;
+        let day = scaled(DAY, self.decimals).map_err(|problem| (0, problem))?;
+        let numbers = calendar::day_numbers(&self.open_days, order, |record| self.ticks[record] as f64 / day as f64);
+        for (&(record, _), number) in self.open_days.iter().zip(numbers) {
+            self.ticks[record] = self.ticks[record]
+                .saturating_add(scaled(number * DAY, self.decimals).map_err(|problem| (record, problem))?);
+        }
+        notes.extend(order.map(|order| format!("Dates are read in the order {order}.")));
+        if self.open_days.iter().any(|(_, day)| matches!(day, Day::NoYear(_) | Day::Absent)) {
+            notes.push(
+                "Times lack their year or date, so one is made up, and it moves on where they start over.".to_owned(),
+            );
+        }
+        Ok((self.settle(hints.unit, notes)?, order))
+    }
+
+    fn settle(mut self, known: Option<Unit>, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
         let Some(spelling) = self.spelling else { return Ok(None) };
         let mut unit = Unit { decimals: self.decimals, seconds: false };
         if spelling == Spelling::Delay {
@@ -189,60 +265,6 @@ impl TimeColumn {
         let clock = if unit.seconds { Clock::Calendar } else { Clock::Number };
         unit.seconds |= matches!(self.style, TimeStyle::Seconds);
         Ok(Some(Times { clock, unit, ticks: self.ticks, offsets: self.offsets }))
-    }
-
-    fn read_as_epoch(&mut self, notes: &mut Vec<String>) -> Result<bool, (usize, Problem)> {
-        let units =
-            [(0, "seconds"), (3, "milliseconds"), (6, "microseconds"), (9, "nanoseconds")].map(|(finer, name)| {
-                let second = 10_i128.pow((self.decimals + finer).into());
-                (second * i128::from(EPOCH_SECONDS.start)..second * i128::from(EPOCH_SECONDS.end), finer, name)
-            });
-        let unit_of = |ticks: i64| {
-            units
-                .iter()
-                .find(|(range, finer, _)| self.decimals + finer <= MAX_DECIMALS && range.contains(&ticks.into()))
-        };
-        let Some(&(ref range, finer, name)) = unit_of(self.ticks[0]) else { return Ok(false) };
-        if let Some(record) = self.ticks.iter().position(|&ticks| !range.contains(&ticks.into())) {
-            let other =
-                unit_of(self.ticks[record]).filter(|_| self.ticks.iter().all(|&ticks| unit_of(ticks).is_some()));
-            let Some((.., other)) = other else { return Ok(false) };
-            return Err((
-                record,
-                format!("this time is in {other} since 1970, but earlier ones are in {name}; write all alike"),
-            ));
-        }
-        self.decimals += finer;
-        // The same instants get the same ticks, however they were written.
-        while self.decimals > 0 && self.ticks.iter().all(|ticks| ticks % 10 == 0) {
-            self.ticks.iter_mut().for_each(|ticks| *ticks /= 10);
-            self.decimals -= 1;
-        }
-        self.offsets = vec![0; self.ticks.len()];
-        notes.push(format!("Times are read as {name} since 1970, going by their size."));
-        Ok(true)
-    }
-
-    /// Dates such as 20240331 and 20240331140500 pass for numbers, whose differences would be nonsense.
-    fn read_as_compact_dates(&mut self, notes: &mut Vec<String>) -> bool {
-        let seconds = |&number: &i64| {
-            let (day, time) = match number {
-                ..100_000_000 => (number, 0),
-                100_000_000..1_000_000_000_000 => (number / 10_000, number % 10_000 * 100),
-                _ => (number / 1_000_000, number % 1_000_000),
-            };
-            let parts = |number: i64| (number / 10_000, (number / 100 % 100) as i8, (number % 100) as i8);
-            let ((year, month, day), (hour, minute, second)) = (parts(day), parts(time));
-            let date = Date::new((1900..2100).contains(&year).then_some(year as i16)?, month, day).ok()?;
-            let time = civil::Time::new(hour as i8, minute, second, 0).ok()?;
-            Some(date.to_datetime(time).duration_since(EPOCH).as_secs())
-        };
-        let dates: Option<Vec<i64>> = self.ticks.iter().map(seconds).collect();
-        let Some(dates) = dates.filter(|_| self.decimals == 0) else { return false };
-        let form = if dates.iter().all(|seconds| seconds % DAY == 0) { "YYYYMMDD" } else { "YYYYMMDDhhmm[ss]" };
-        notes.push(format!("Times are read as dates of the form {form}."));
-        self.ticks = dates;
-        true
     }
 }
 

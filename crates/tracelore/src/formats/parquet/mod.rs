@@ -1,0 +1,7 @@
+//! Apache Parquet.
+
+mod read;
+mod write;
+
+pub(super) use read::JsonRows;
+pub(super) use write::write;
