@@ -64,6 +64,14 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }
 
+/// An event's name as part of a sentence. One that is a sentence itself is shortened and put in quotes.
+pub(crate) fn spoken(name: &str) -> Cow<'_, str> {
+    if !name.contains("<*>") && name.split(' ').count() < 5 {
+        return name.into();
+    }
+    format!("“{}”", shorten(name.replace("<*>", "…").trim_matches(['…', ' ', ':']), 56)).into()
+}
+
 /// A value from a log as a message quotes it.
 pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", printable(&shorten(text, 60)))

@@ -17,6 +17,32 @@ use crate::{Error, Progress, Result};
 /// Tallies in notes name no more kinds than this.
 const LISTED: usize = 8;
 
+/// Records are replayed this many at a time, while the names that came of the ones before are numbered.
+const STRETCH: usize = 1 << 16;
+
+/// The actions of one stretch, by name.
+#[derive(Default)]
+struct Told {
+    records: Vec<u32>,
+    names: Strings,
+    cases: Strings,
+    involved: Strings,
+    /// For each of `involved`, its action's index here.
+    involving: Vec<u32>,
+}
+
+impl Told {
+    fn add(&mut self, record: usize, act: &Act) {
+        for name in &act.involves {
+            self.involved.push(name);
+            self.involving.push(self.records.len() as u32);
+        }
+        self.records.push(record as u32);
+        self.names.push(&act.name);
+        self.cases.push(&act.case);
+    }
+}
+
 /// The actions in the order of their making.
 #[derive(Default)]
 struct Made {
@@ -28,28 +54,15 @@ struct Made {
     cases: Vec<u32>,
     involved: Names,
     participants: Vec<(u32, u32)>,
-    /// Names of cases and participants that are yet to be numbered.
-    waiting: [Strings; 2],
-    waiting_actions: Vec<u32>,
 }
 
 impl Made {
-    fn add(&mut self, record: usize, act: &Act) {
-        for name in &act.involves {
-            self.waiting[1].push(name);
-            self.waiting_actions.push(self.records.len() as u32);
-        }
-        self.waiting[0].push(&act.case);
-        self.records.push(record as u32);
-        self.events.push(self.names.intern(&act.name));
-    }
-
-    /// Many lookups in a row keep their table in the cache, where the replay would push it out.
-    fn number_cases(&mut self) {
-        let [cases, involved] = std::mem::take(&mut self.waiting);
-        self.cases.extend(cases.iter().map(|name| self.case_names.intern(name)));
-        self.participants
-            .extend(self.waiting_actions.drain(..).zip(involved.iter().map(|name| self.involved.intern(name))));
+    fn add(&mut self, told: Told) {
+        let involving = told.involving.iter().map(|action| self.records.len() as u32 + action);
+        self.participants.extend(involving.zip(told.involved.iter().map(|name| self.involved.intern(name))));
+        self.events.extend(told.names.iter().map(|name| self.names.intern(name)));
+        self.cases.extend(told.cases.iter().map(|name| self.case_names.intern(name)));
+        self.records.extend(told.records);
     }
 }
 
@@ -68,26 +81,31 @@ pub(crate) fn narrate(
     let (mut seen, mut passed_over) = (vec![vec![]; rules.types.len()], vec![0; kinds.len()]);
     let (mut now, mut refusal) = (0, None);
     progress.begin("Replaying", Some(records.event_count() as u64));
-    for (record, &event) in records.events.iter().enumerate() {
-        if record % (1 << 16) == 0 && record > 0 {
-            made.number_cases();
-            progress.step(1 << 16)?;
-        }
-        let kind = kinds[event as usize].expect("records of other types were left out");
-        seen[kind].resize(rules.slots.len(), false);
-        now = records.times.as_ref().map_or(0, |times| times.ticks[record]);
-        let fields = records.attributes(record).filter_map(|(name, value)| Some((slots[name]?, value)));
-        match replay.step(kind, now, fields.inspect(|&(slot, _)| seen[kind][slot] = true)) {
-            Err(problem) => refusal = refusal.or_else(|| Some(records.error_at(record, problem))),
-            Ok(Outcome::Unmatched) => passed_over[event as usize] += 1,
-            Ok(Outcome::OnlyFacts) => {}
-            Ok(Outcome::Action(act)) => {
-                story.marks.push(act.marks);
-                made.add(record, &act);
+    let mut tell = |start: usize| {
+        let mut told = Told::default();
+        for (record, &event) in records.events.iter().enumerate().skip(start).take(STRETCH) {
+            let kind = kinds[event as usize].expect("records of other types were left out");
+            seen[kind].resize(rules.slots.len(), false);
+            now = records.times.as_ref().map_or(0, |times| times.ticks[record]);
+            let fields = records.attributes(record).filter_map(|(name, value)| Some((slots[name]?, value)));
+            match replay.step(kind, now, fields.inspect(|&(slot, _)| seen[kind][slot] = true)) {
+                Err(problem) => _ = refusal.get_or_insert_with(|| records.error_at(record, problem)),
+                Ok(Outcome::Unmatched) => passed_over[event as usize] += 1,
+                Ok(Outcome::OnlyFacts) => {}
+                Ok(Outcome::Action(act)) => {
+                    story.marks.push(act.marks);
+                    told.add(record, &act);
+                }
             }
         }
+        told
+    };
+    let mut told = Told::default();
+    for start in (0..records.event_count()).step_by(STRETCH) {
+        told = rayon::join(|| tell(start), || made.add(told)).0;
+        progress.step(STRETCH as u64)?;
     }
-    made.number_cases();
+    made.add(told);
     // A misspelt field is the likelier cause of a refusal, and the more useful thing to say.
     check_fields(&records, rules, &seen)?;
     refusal.map_or(Ok(()), Err)?;
@@ -177,9 +195,7 @@ fn assemble(records: Log, mut made: Made, mut story: Story) -> Log {
     order.iter().zip(0..).for_each(|(&action, place)| places[action as usize] = place);
     let place = |action: u32| places[action as usize];
     story.links.par_iter_mut().for_each(|link| (link.cause, link.effect) = (place(link.cause), place(link.effect)));
-    story.links.par_sort_unstable_by_key(|link| {
-        (link.effect, link.relation, link.cause, link.kind as u8, link.certainty as u8)
-    });
+    story.links.par_sort_by_key(|link| link.effect);
     story.gaps.iter_mut().for_each(|gap| gap.action = place(gap.action));
     story.gaps.sort_by_key(|gap| gap.action);
     let known = |&(action, name): &(u32, u32)| Some((place(action), cases[name as usize]?));

@@ -15,6 +15,7 @@ mod profile;
 mod reasons;
 mod tape;
 mod views;
+mod wording;
 
 use std::fmt;
 
@@ -190,7 +191,7 @@ impl Detection {
 impl fmt::Display for Detection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}", self.headline())?;
-        if let Some(&oddest) = self.findings.is_empty().then(|| self.ranked()).unwrap_or_default().first() {
+        if let Some(&oddest) = self.ranked().first().filter(|_| self.findings.is_empty()) {
             writeln!(out, "The oddest, which may be chance: {}.", printable(&self.verdicts[oddest].reason))?;
         }
         let line =

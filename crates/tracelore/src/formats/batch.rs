@@ -62,8 +62,8 @@ pub(super) struct Batch<'a> {
     pub attributes: AttributeBlock,
     /// For each event type that no rule is about, the number of its records.
     pub unheeded: Vec<Option<usize>>,
-    /// The lines that were in no record, and those that had no id.
-    pub skipped: [usize; 2],
+    /// The lines that were in no record, that had no id, and that only carried a record on.
+    pub skipped: [usize; 3],
     has_no_case: bool,
     /// The current record's date and time of day, if they are apart.
     halves: [String; 2],
@@ -90,7 +90,7 @@ impl<'a> Batch<'a> {
             labels: Vec::new(),
             attributes: AttributeBlock::default(),
             unheeded: Vec::new(),
-            skipped: [0; 2],
+            skipped: [0; 3],
             has_no_case: false,
             halves: Default::default(),
             masked: String::new(),
@@ -237,8 +237,8 @@ impl RecordSink for Batch<'_> {
         Ok(())
     }
 
-    fn stray_lines(&mut self, count: usize) {
-        self.skipped[0] += count;
+    fn other_lines(&mut self, count: usize, carry_on: bool) {
+        self.skipped[if carry_on { 2 } else { 0 }] += count;
     }
 
     #[inline]

@@ -38,8 +38,8 @@ pub(super) struct Builder {
     pub time_hints: TimeHints,
     /// If events are masked messages, the templates that an earlier log had.
     pub templates: Option<Vec<String>>,
-    /// The lines that were in no record, and those that had no id.
-    pub skipped: [usize; 2],
+    /// The lines that were in no record, that had no id, and that only carried a record on.
+    pub skipped: [usize; 3],
     /// The case that the current file is, if it has no others.
     file_case: Option<u32>,
     /// A column of dates that was passed over for the time.
@@ -97,7 +97,7 @@ impl Builder {
                 "the log is past the limit of {limit} event types; choose a column with fewer values with --event"
             )));
         }
-        self.skipped = [0, 1].map(|kind| self.skipped[kind] + batch.skipped[kind]);
+        self.skipped = [0, 1, 2].map(|kind| self.skipped[kind] + batch.skipped[kind]);
         self.attributes.append(self.cases.len(), batch.attributes, batch.keys.strings());
         if batch.times.len() > 0 {
             self.pad_times();

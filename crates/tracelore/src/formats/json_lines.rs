@@ -9,10 +9,11 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::columns::{DELAY, OWN_FIELDS};
+use super::json_plain::plain_members;
 use super::parser::Parser;
 use super::rows::Rows;
 use super::text::{Block, Fault};
-use crate::log::record::{Problem, RecordSink};
+use crate::log::record::{Key, Problem, RecordSink};
 use crate::log::{Clock, Log};
 
 const MAX_NESTING: usize = 64;
@@ -94,14 +95,28 @@ impl<'de, S: RecordSink> Visitor<'de> for Object<'_, S> {
 
 /// Reads one object after another as records.
 #[derive(Default)]
-pub(super) struct Objects {
+pub(super) struct Objects<'a> {
     path: String,
     refusal: Option<Problem>,
+    members: Vec<(&'a str, &'a str)>,
+    /// The name and key that each place had last, since most objects repeat them.
+    keys: Vec<(&'a str, Key)>,
 }
 
-impl Objects {
+impl<'a> Objects<'a> {
     #[inline]
-    pub fn read(&mut self, text: &str, line: u64, sink: &mut impl RecordSink) -> Result<(), Fault> {
+    pub fn read(&mut self, text: &'a str, line: u64, sink: &mut impl RecordSink) -> Result<(), Fault> {
+        if plain_members(text, &mut self.members).is_some() {
+            for (at, &(name, value)) in self.members.iter().enumerate() {
+                match self.keys.get_mut(at) {
+                    Some((known, _)) if *known == name => {}
+                    Some(other) => *other = (name, sink.key(name)),
+                    None => self.keys.push((name, sink.key(name))),
+                }
+                sink.field(self.keys[at].1, value).map_err(Fault::at(line))?;
+            }
+            return sink.end_record(line).map_err(Fault::at(line));
+        }
         let read =
             Object { sink, path: &mut self.path, depth: 0, refusal: &mut self.refusal }.read(text).map_err(|error| {
                 self.refusal.take().unwrap_or_else(|| {

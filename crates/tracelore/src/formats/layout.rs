@@ -76,7 +76,10 @@ impl Parser for Layout {
 fn marked_format(head: Block) -> Option<Format> {
     let mut lines = head.lines().map(|(_, line)| line.trim()).filter(|line| !line.starts_with(';'));
     let first = lines.next().unwrap_or_default();
-    if first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with('{')) {
+    let opens_array = |(line, next): (&str, &str)| line == "[" && next.starts_with('{');
+    if lines.clone().zip(lines.clone().skip(1)).take(3).any(opens_array)
+        || first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with('{'))
+    {
         Some(Format::Json)
     } else if first.starts_with('<') && tacview::is_export(head.text) {
         Some(Format::Tacview)

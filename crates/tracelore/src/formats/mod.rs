@@ -12,6 +12,7 @@ mod fasta;
 mod feed;
 mod json_array;
 mod json_lines;
+mod json_plain;
 mod layout;
 mod line_patterns;
 mod links;

@@ -49,6 +49,9 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
         progress.remark(&note);
         builder.note(note);
     }
+    if builder.skipped[2] > 0 {
+        builder.note(format!("Kept with the entry above them: {}.", count(builder.skipped[2], "line")));
+    }
     let mut log = builder.finish()?;
     if let Some(rules) = rules {
         if options.window.is_some() {

@@ -20,6 +20,9 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
     if matches!(format, Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json) {
         return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
     }
+    if format == Format::Parquet && path.extension().is_some_and(|extension| extension == "gz" || extension == "zst") {
+        return Err(Error::Usage("Parquet is compressed already; end its name in .parquet".to_owned()));
+    }
     let log = log.whole();
     progress.begin("Writing", None);
     write_file(path, |out| match format {
@@ -36,6 +39,11 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
 }
 
 fn remark_on_losses(log: &Log, format: Format, progress: &dyn Progress) {
+    if format == Format::Parquet
+        && log.times.as_ref().is_some_and(|times| times.offsets.iter().any(|&minutes| minutes != 0))
+    {
+        progress.remark("Parquet holds times as UTC, without their offsets.");
+    }
     let empty = log.cases().filter(|events| events.is_empty()).count();
     if empty > 0 && matches!(format, Format::Csv | Format::Tsv | Format::JsonLines | Format::Parquet | Format::Plain) {
         progress.remark(&format!("The {format} format has no place for the {} with no events.", count(empty, "case")));

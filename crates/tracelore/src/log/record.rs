@@ -19,8 +19,8 @@ pub(crate) trait RecordSink {
     /// Adds a field to the current record.
     fn field(&mut self, key: Key, value: &str) -> Result<(), Problem>;
 
-    /// Counts lines that belong to no record.
-    fn stray_lines(&mut self, _count: usize) {}
+    /// Counts lines that start no record, and either carry one on or belong to none.
+    fn other_lines(&mut self, _count: usize, _carry_on: bool) {}
 
     /// Completes the record that starts on `line`.
     fn end_record(&mut self, line: u64) -> Result<(), Problem>;

@@ -21,7 +21,7 @@ fn a_fault_is_named_with_its_line() {
         (b"case,event,time\nx,a,1\nx,b,\n", Some(3), "no time"),
         (b"case,event,time\nx,a,2024-02-30\n", Some(2), "not a time"),
         (b"case,event,time\nx,a,2024-01-01T10:00Z\nx,a,2024-01-01T11:00\n", Some(3), "no UTC offset"),
-        (b"case,event,date,time\nx,a,20240101,230000\n", Some(2), "may hold its date"),
+        (b"case,event,date,time\nx,a,20240101,82800\n", Some(2), "may hold its date"),
         (b"case,event,time\nx,a,1711886700\ny,a,1711886700000\n", Some(3), "milliseconds"),
         (b"case\tevent\ttime\nx\t\"a\t1\nx\tb\"\t2\n", Some(2), "quote"),
         (b"case,event,delay\nx,a,-1\n", Some(2), "not a delay"),

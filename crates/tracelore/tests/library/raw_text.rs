@@ -4,12 +4,14 @@ use tracelore::{Log, Model, Silent};
 
 use crate::support::*;
 
+type Layout<'a> = &'a dyn Fn(usize, &str) -> String;
+
 const USERS: [&str; 6] = ["ann", "bob", "cy", "dee", "eve", "flo"];
 
 /// Jobs that start, and then finish or fail, in the given layout.
 fn jobs(count: usize, line: impl Fn(usize, &str) -> String) -> String {
     let messages = |job: usize| {
-        let end = if job % 5 == 0 { "failed" } else { "finished" };
+        let end = if job.is_multiple_of(5) { "failed" } else { "finished" };
         [
             format!("job-{job} started for {}", USERS[job % 6]),
             format!("job-{job} read {} bytes from /data/{}", job * 37, USERS[job % 4]),
@@ -37,8 +39,9 @@ fn with_text(text: &str, pattern: Option<&str>, case_pattern: Option<&str>) -> L
 #[test]
 fn each_layout_gives_the_same_cases_types_and_delays() {
     let clock = |at: usize| format!("10:{:02}:{:02}", at / 60, at % 60);
-    let layouts: [&dyn Fn(usize, &str) -> String; 5] = [
+    let layouts: [Layout; 6] = [
         &java,
+        &|at, message| format!("\x1b[32m{}\x1b[0m", java(at, message).replacen(' ', "\u{a0}", 1)),
         &|at, message| format!("Mar  3 {} {} worker[{}]: {message}", clock(at), USERS[at % 2], 7 + at % 2),
         &|at, message| format!("[Sun Mar 31 {} 2024] [notice] {message}", clock(at)),
         &|at, message| format!("20240331-{}:0|Step|77|{message}", clock(at)),

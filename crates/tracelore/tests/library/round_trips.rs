@@ -7,7 +7,7 @@ use crate::support::*;
 
 fn through(log: &Log, format: Format) -> Log {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(format!("log.{format}.gz"));
+    let path = folder.path().join(format!("log.{format}{}", if format == Format::Parquet { "" } else { ".gz" }));
     formats::write(log, &path, None, &Silent).unwrap();
     formats::read(&[path], &ReadOptions::default(), &Silent).unwrap()
 }
@@ -40,10 +40,12 @@ proptest! {
         };
         let log = read(rows.iter().map(line).collect::<String>());
         prop_assert_eq!(log.event_count(), rows.len());
-        for format in [Format::Csv, Format::Tsv, Format::JsonLines, Format::Xes] {
+        for format in [Format::Csv, Format::Tsv, Format::JsonLines, Format::Xes, Format::Parquet] {
             let back = through(&log, format);
             prop_assert_eq!(outline(&back), outline(&log));
-            prop_assert_eq!(details(&back), details(&log));
+            // Parquet keeps the instants but not their offsets.
+            let shown = |log| details(log).into_iter().map(|(time, notes)| (time.filter(|time| format != Format::Parquet || !time.contains('T')), notes)).collect::<Vec<_>>();
+            prop_assert_eq!(shown(&back), shown(&log));
         }
     }
 
@@ -54,7 +56,7 @@ proptest! {
         };
         let text = format!("{} 4:dsf/time\n{}", cases.len(), cases.iter().map(row).collect::<String>());
         let (log, untimed) = (read(&text), try_read(&text, &ReadOptions { no_time: true, ..ReadOptions::default() }).unwrap());
-        for format in [Format::Rti, Format::TimedAbbadingo, Format::Csv, Format::Xes] {
+        for format in [Format::Rti, Format::TimedAbbadingo, Format::Csv, Format::Parquet, Format::Xes] {
             let back = through(&log, format);
             prop_assert_eq!(outline(&back), outline(&log));
             prop_assert!(format == Format::Rti || (0..cases.len()).all(|case| back.label(case) == log.label(case)), "{}", format);

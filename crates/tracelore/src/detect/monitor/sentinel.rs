@@ -11,6 +11,7 @@ use crate::detect::tape::{Step, Symbol, Trace};
 use crate::detect::views::{Scorer, View, live_values};
 use crate::log::times::{NO_DELAY, time_text};
 use crate::log::{Clock, Window};
+use crate::words::spoken;
 
 /// In a crowd, an overdue case is kept for this many of the longest waits, so that a late event is not taken for a new case.
 const OVERDUE_KEPT: i64 = 30;
@@ -139,9 +140,9 @@ impl<'p> Sentinel<'p> {
             let (at, unit) = (case.steps.len() - 1, self.profile.unit());
             let witness = Testimony { vocabulary: &self.profile.vocabulary, case, gap: None };
             let (last, place) =
-                (witness.name(at), witness.place(at).map_or_else(String::new, |place| format!(" ({place})")));
+                (spoken(witness.name(at)), witness.place(at).map_or_else(String::new, |place| format!(" ({place})")));
             let usual = limits.likeliest_after(case.context.symbol).and_then(|pair| {
-                let next = self.profile.vocabulary.name(limits.peers.layout.grams.pairs[pair as usize][1])?;
+                let next = spoken(self.profile.vocabulary.name(limits.peers.layout.grams.pairs[pair as usize][1])?);
                 Some(format!("; usually {next} comes after {}", limits.reasoner.usual_delay(pair)?))
             });
             let silence = unit.map(|unit| unit.phrase(silence)).unwrap_or_default();

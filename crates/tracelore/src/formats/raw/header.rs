@@ -83,18 +83,19 @@ pub(super) fn is_prose(line: &str) -> bool {
 }
 
 fn is_level(field: &str) -> bool {
-    let word = field.trim_matches(|c: char| !c.is_alphanumeric());
-    matches!(field, "V" | "D" | "I" | "W" | "E" | "F") || LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word))
+    let word = field.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    matches!(field, "V" | "D" | "I" | "W" | "E" | "F")
+        || word.starts_with(char::is_alphabetic) && LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word))
 }
 
 /// The first field of `text` and the rest. Brackets keep a field together.
 fn next_field(text: &str, separator: Option<char>) -> (&str, &str) {
     let (text, mut depth) = (text.trim_start(), 0);
-    let ends = |&(_, c): &(usize, char)| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        separator.map_or(depth <= 0 && c.is_ascii_whitespace(), |separator| c == separator)
+    let ends = |byte: u8| {
+        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        separator.map_or(depth <= 0 && byte.is_ascii_whitespace(), |separator| char::from(byte) == separator)
     };
-    text.char_indices().find(ends).map_or((text, ""), |(at, _)| (&text[..at], &text[at + 1..]))
+    text.bytes().position(ends).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 impl LineLayout {
@@ -108,9 +109,9 @@ impl LineLayout {
                 .map(|(word, _)| word)
                 .collect();
             words.sort_unstable();
-            // A time that starts its line in nearly all of them must do so in all, or a quoted time would start an entry.
+            // A time that starts its line in most of them must do so in all, or a quoted time would start an entry.
             (4 * words.len() > firsts.len())
-                .then(|| crate::stats::rank(&words, 0.9))
+                .then(|| crate::stats::rank(&words, 0.5))
                 .map(|word| if word == 0 { 1 } else { HEADER_WORDS })
         };
         let (time_within, is_epoch) = words(false).map_or_else(|| (words(true), true), |words| (Some(words), false));

@@ -10,25 +10,48 @@ const CALENDAR_WORDS: [&str; 19] = [
 ];
 const SIZES: [&str; 8] = ["B", "KB", "MB", "GB", "TB", "KiB", "MiB", "GiB"];
 
+// What a byte can be, as bits, so that one pass over a word tells all that it holds.
+const MARK: u8 = 1;
+const DIGIT: u8 = 2;
+const SLASH: u8 = 4;
+const NOT_HEX: u8 = 8;
+const LETTER: u8 = 16;
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'=' | b',' | b';' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'\'' | b'|' | b'<' | b'>' => {
+                MARK
+            }
+            b'0'..=b'9' | b'@' => DIGIT,
+            b'/' | b'\\' => SLASH | NOT_HEX,
+            b'a'..=b'f' | b'A'..=b'F' => LETTER,
+            b'g'..=b'z' | b'G'..=b'Z' | 128.. => LETTER | NOT_HEX,
+            _ => NOT_HEX,
+        };
+        byte += 1;
+    }
+    classes
+};
+
 fn is_mark(byte: u8) -> bool {
-    matches!(
-        byte,
-        b'=' | b',' | b';' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'\'' | b'|' | b'<' | b'>'
-    )
+    CLASSES[usize::from(byte)] == MARK
+}
+
+/// The length of `text` up to its first mark, and the classes of those bytes.
+#[inline]
+fn first_piece(text: &str) -> (usize, u8) {
+    let classes = text.bytes().map(|byte| CLASSES[usize::from(byte)]).take_while(|&class| class != MARK);
+    classes.fold((0, 0), |(length, all), class| (length + 1, all | class))
 }
 
 /// Whether a word, or a part of one between marks, is a number, an id, a path or an address.
-fn is_value(piece: &str) -> bool {
-    let (mut slashes, mut is_hex) = (0, piece.len() >= 8);
-    for byte in piece.bytes() {
-        if byte.is_ascii_digit() || byte == b'@' {
-            return true;
-        }
-        (slashes, is_hex) = (slashes + usize::from(byte == b'/' || byte == b'\\'), is_hex && byte.is_ascii_hexdigit());
-    }
-    is_hex
-        || slashes > 1
-        || (slashes == 1 && piece.len() > 1 && piece.starts_with('/'))
+#[inline]
+fn is_value(piece: &str, classes: u8) -> bool {
+    let is_path = || piece.matches(['/', '\\']).count() > 1 || (piece.len() > 1 && piece.starts_with('/'));
+    classes & DIGIT != 0
+        || (classes & SLASH != 0 && is_path())
+        || (classes & NOT_HEX == 0 && piece.len() >= 8)
         || (piece.len() == 3 && CALENDAR_WORDS.contains(&piece))
 }
 
@@ -49,11 +72,16 @@ pub(in crate::formats) fn mask(message: &str, out: &mut String) {
         }
         let (mut rest, mut values, mut names) = (word, 0, 0);
         while !rest.is_empty() {
-            let (piece, after) = rest.split_at(rest.bytes().position(is_mark).unwrap_or(rest.len()));
-            let is_value = (is_value(piece) && !after.starts_with("()")) || (after_value && SIZES.contains(&piece));
+            let (mut end, classes) = first_piece(rest);
+            if classes & SLASH != 0 && rest[end..].starts_with(['=', ':']) && is_value(&rest[..end], classes) {
+                // A path goes on through its port and its query.
+                end = rest.bytes().position(|byte| is_mark(byte) && !b"=:".contains(&byte)).unwrap_or(rest.len());
+            }
+            let (piece, after) = rest.split_at(end);
+            let is_value =
+                (is_value(piece, classes) && !after.starts_with("()")) || (after_value && SIZES.contains(&piece));
             out.push_str(if is_value { WILDCARD } else { piece });
-            (values, names) =
-                (values + usize::from(is_value), names + usize::from(!is_value && piece.contains(char::is_alphabetic)));
+            (values, names) = (values + usize::from(is_value), names + usize::from(!is_value && classes & LETTER != 0));
             let marks = after.bytes().take_while(|&byte| is_mark(byte)).count();
             out.push_str(&after[..marks]);
             rest = &after[marks..];
@@ -62,9 +90,13 @@ pub(in crate::formats) fn mask(message: &str, out: &mut String) {
         if is_all_values {
             out.truncate(if after_value { before } else { start });
             out.push_str(if after_value { "" } else { WILDCARD });
-            let closes =
-                |&close: &char| !word.contains(['[', '(']) && word.trim_end_matches([',', ':', '.']).ends_with(close);
-            out.extend([']', ')'].into_iter().filter(closes));
+            // A bracket that an earlier word opened is still closed.
+            let last = word.bytes().rfind(|byte| !b",:.".contains(byte));
+            if let Some(close @ (b']' | b')')) = last
+                && !word.contains(['[', '('])
+            {
+                out.push(close.into());
+            }
         }
         after_value = is_all_values;
     }
@@ -74,7 +106,12 @@ pub(in crate::formats) fn mask(message: &str, out: &mut String) {
 fn request<'a>(method: &str, mut words: impl Iterator<Item = &'a str>, out: &mut String) -> Option<()> {
     let (target, version, status) = (words.next()?, words.next()?, words.next()?);
     (version.starts_with("HTTP/") && status.len() == 3).then_some(())?;
-    let parts = target.split('?').next()?.split('/').take(4).map(|part| if is_value(part) { WILDCARD } else { part });
+    let parts = target
+        .split('?')
+        .next()?
+        .split('/')
+        .take(4)
+        .map(|part| if is_value(part, first_piece(part).1) { WILDCARD } else { part });
     out.extend([method, " ", &parts.collect::<Vec<_>>().join("/"), " ", status]);
     Some(())
 }

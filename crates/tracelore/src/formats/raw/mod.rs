@@ -5,7 +5,10 @@ mod ids;
 mod mask;
 mod templates;
 
-use regex::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 pub(crate) use ids::ids_in;
 pub(super) use mask::mask;
@@ -41,6 +44,16 @@ enum Lines {
     Given(Regex),
 }
 
+/// `text` without a terminal's colour codes, and with plain spaces.
+fn cleaned(text: &str) -> Cow<'_, str> {
+    static NOISE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|(\u{a0})").expect("the pattern is sound"));
+    if memchr::memchr2(0x1b, 0xa0, text.as_bytes()).is_none() {
+        return text.into();
+    }
+    NOISE.replace_all(text, |found: &Captures| if found.get(1).is_some() { " " } else { "" })
+}
+
 fn compiled(pattern: &str, flag: &str) -> Result<Regex, Fault> {
     Regex::new(pattern)
         .map_err(|error| Fault::Other(crate::Error::Usage(format!("{flag} is not a regular expression: {error}"))))
@@ -49,6 +62,7 @@ fn compiled(pattern: &str, flag: &str) -> Result<Regex, Fault> {
 impl RawText {
     /// Whether the lines of `head` start with times, or else read like messages.
     pub fn is_likely(head: Block) -> [bool; 2] {
+        let head = Block { text: &cleaned(head.text), ..head };
         let lines: Vec<&str> =
             head.lines().map(|(_, line)| line).filter(|line| !line.starts_with([' ', '\t'])).take(40).collect();
         let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
@@ -57,6 +71,7 @@ impl RawText {
 
     pub fn new(head: Block, options: &ReadOptions) -> Result<Self, Fault> {
         let earlier = options.like.as_ref().map(|like| &like.text);
+        let head = Block { text: &cleaned(head.text), ..head };
         let sample: Vec<&str> = head.lines().map(|(_, line)| line).take(SAMPLED_LINES).collect();
         let lines = match options.text.pattern.as_ref().or(earlier.and_then(|earlier| earlier.pattern.as_ref())) {
             Some(pattern) => Lines::Given(compiled(pattern, "--pattern")?),
@@ -100,7 +115,7 @@ impl Parser for RawText {
         let mut end = after_last_line(bytes)?;
         loop {
             let start = after_last_line(&bytes[..end - 1])?;
-            if str::from_utf8(&bytes[start..end - 1]).is_ok_and(|line| self.starts_entry(line)) {
+            if str::from_utf8(&bytes[start..end - 1]).is_ok_and(|line| self.starts_entry(&cleaned(line))) {
                 return Some(start);
             }
             end = start;
@@ -108,12 +123,13 @@ impl Parser for RawText {
     }
 
     fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
+        let block = Block { text: &cleaned(block.text), ..block };
         let mut matcher =
             if let Lines::Given(pattern) = &self.lines { Some(Matcher::new(pattern, sink)) } else { None };
         let keys = matcher.is_none().then(|| [MESSAGE, HEADER, "level"].map(|name| sink.key(name)));
         let time = matches!(&self.lines, Lines::Found(layout) if layout.is_timed()).then(|| sink.key("time"));
         let (cases, rest_key) =
-            (self.case_pattern.clone().map(|pattern| (pattern, sink.key("case"))), sink.key("more"));
+            (self.case_pattern.as_ref().map(|pattern| (pattern, sink.key("case"))), sink.key("more"));
         let (mut lines, mut ids) = (block.lines().peekable(), Vec::new());
         let split = |line| if let Lines::Found(layout) = &self.lines { layout.split(line) } else { None };
         let mut parts = lines.peek().and_then(|(_, line)| split(line));
@@ -126,9 +142,10 @@ impl Parser for RawText {
                 more.extend([next, "\n"]);
             }
             if own.is_none() && !self.starts_entry(line) {
-                sink.stray_lines(1 + more.lines().count());
+                sink.other_lines(1 + more.lines().count(), false);
                 continue;
             }
+            sink.other_lines(more.lines().count(), true);
             ids.clear();
             cases.iter().for_each(|(pattern, _)| ids::find(pattern, line, &mut ids));
             let mut record = |id: &str| -> Result<(), Problem> {

@@ -1,0 +1,207 @@
+//! The sentence for each way in which a case can be odd.
+
+use std::borrow::Cow;
+
+use super::findings::Oddity;
+use super::normal::{Bag, Move, level_range};
+use super::profile::Peers;
+use super::reasons::{Reasoner, Witness};
+use super::tape::{Symbol, Trace};
+use super::views::ODD_DELAY;
+use crate::words::{percent, spoken, thousands, times};
+
+/// One case under examination.
+pub(super) struct Hearing<'a> {
+    pub by: &'a Reasoner<'a>,
+    pub trace: &'a Trace<'a>,
+    pub witness: &'a dyn Witness,
+    /// With the ending last, if it has one.
+    pub moves: Vec<Move>,
+}
+
+/// The kind of oddity, its title, its reason and its steps.
+type Parts = (Oddity, String, String, Vec<usize>);
+
+impl Hearing<'_> {
+    fn name(&self, at: usize) -> Cow<'_, str> {
+        spoken(self.witness.name(at))
+    }
+
+    fn place(&self, at: usize) -> String {
+        self.witness.place(at).map_or_else(String::new, |place| format!(" ({place})"))
+    }
+
+    /// "after order_move", or "first".
+    fn after(&self, at: usize) -> String {
+        at.checked_sub(1).map_or("first".to_owned(), |before| format!("after {}", self.name(before)))
+    }
+
+    /// `at`, and then the other steps that pass `test`.
+    fn alike(&self, at: usize, test: impl Fn(usize) -> bool) -> Vec<usize> {
+        [at].into_iter().chain((0..self.trace.steps.len()).filter(|&other| other != at && test(other))).collect()
+    }
+
+    pub fn gap(&self, at: usize) -> Parts {
+        let (steps, name) = (self.trace.steps, self.name(at));
+        let all = self.alike(at, |other| steps[other].has_gap && steps[other].symbol == steps[at].symbol);
+        let again = if all.len() > 1 { format!("; it lacked a cause {}", times(all.len())) } else { String::new() };
+        let text =
+            format!("{name}{} {}{again}", self.place(at), self.witness.gap(at).unwrap_or("lacked a cause".to_owned()));
+        (Oddity::Causes, format!("{name} without its cause"), text, all)
+    }
+
+    pub fn novelty(&self, at: usize) -> Parts {
+        let name = self.name(at);
+        let text = format!("{name}{} never occurs in normal cases{}", self.place(at), self.by.instead(self.moves[at]));
+        (Oddity::Novelty, format!("{name}, never seen in normal cases"), text, vec![at])
+    }
+
+    pub fn ending(&self) -> Parts {
+        let (last, name) = (self.trace.steps.len() - 1, self.name(self.trace.steps.len() - 1));
+        let text = format!("stopped after {name}{}{}", self.place(last), self.by.instead(self.moves[last + 1]));
+        (Oddity::Ending, format!("stops after {name}"), text, vec![last])
+    }
+
+    pub fn order(&self, at: usize, is_one_of_many: bool) -> Parts {
+        let (order, moved, name) = (&self.by.normal.order, self.moves[at], self.name(at));
+        let mut after = self.after(at);
+        if at > 1 && order.pair_surprise(moved) < 0.5 * order.surprise(moved).0 {
+            after = format!("after {} and {}", self.name(at - 2), self.name(at - 1));
+        }
+        let text = format!("{name} came {after}{}{}", self.place(at), self.by.instead(moved));
+        if is_one_of_many {
+            let all = self.alike(at, |other| order.surprise(self.moves[other]).0 > 2.5);
+            return (
+                Oddity::Order,
+                "many rare steps".to_owned(),
+                format!("took many rare steps. For one, {text}"),
+                all,
+            );
+        }
+        (Oddity::Order, format!("{name} {}", self.after(at)), text, vec![at])
+    }
+
+    pub fn habit(&self, at: usize) -> Parts {
+        let (moved, name, after) = (self.moves[at], self.name(at), self.after(at));
+        let mut all = self.alike(at, |other| self.moves[other].pair == moved.pair);
+        let tries = self.trace.steps.iter().filter(|step| step.symbol == moved.from.symbol).count();
+        let usually = percent((-self.by.normal.order.pair_surprise(moved)).exp().into());
+        let first = self.witness.place(at).map_or_else(String::new, |place| format!(" (first at {place})"));
+        let text = format!(
+            "{name} came {after} {} of {} times{first}; usually {usually} of the time",
+            thousands(all.len()),
+            thousands(tries)
+        );
+        let title = if moved.symbol == moved.from.symbol {
+            format!("{name} again and again")
+        } else {
+            format!("{name} {after}")
+        };
+        // The end of the longest run shows the habit best.
+        let longest = all
+            .chunk_by(|one, next| one + 1 == *next)
+            .rev()
+            .max_by_key(|run| run.len())
+            .and_then(|run| run.last().copied());
+        all.sort_by_key(|&step| Some(step) != longest);
+        (Oddity::Order, title, text, all)
+    }
+
+    /// The surprise and the slowness of a step's delay.
+    fn timing(&self, at: usize) -> (f32, f32) {
+        let cell = self.by.peers.layout.delays.cell(self.moves[at].pair, self.trace.steps[at].delay);
+        cell.map(|cell| self.by.normal.delays.cells[cell]).map_or((0.0, 0.0), |cell| (cell.surprise, cell.slowness))
+    }
+
+    pub fn delay(&self, at: usize) -> Parts {
+        let (pair, name, after, slowness) = (self.moves[at].pair, self.name(at), self.after(at), self.timing(at).1);
+        let taken = self.by.vocabulary.unit.map(|unit| unit.phrase(self.trace.steps[at].delay)).unwrap_or_default();
+        let usual = pair.and_then(|pair| self.by.usual_delay(pair)).unwrap_or_default();
+        let (how, usual) = match slowness {
+            1.5.. => ("late", usual),
+            ..-1.5 => ("early", usual),
+            _ => ("at a rare time", "sooner or later than that".to_owned()),
+        };
+        let is_alike = |(surprise, other): (f32, f32)| surprise > ODD_DELAY && (other > 0.0) == (slowness > 0.0);
+        let all = self.alike(at, |other| self.moves[other].pair == pair && is_alike(self.timing(other)));
+        let tries = self.moves.iter().filter(|other| other.pair == pair).count();
+        let again = if all.len() > 1 {
+            format!(". It came {how} {} of {} times", all.len(), thousands(tries))
+        } else {
+            String::new()
+        };
+        let when = if at == 0 { format!("first, after a wait of {taken}") } else { format!("{taken} {after}") };
+        (
+            Oddity::Timing,
+            format!("{name} {how} {after}"),
+            format!("{name} came {when}{}; usually {usual}{again}", self.place(at)),
+            all,
+        )
+    }
+
+    pub fn pace(&self, is_slow: bool) -> Parts {
+        let (sign, how) = if is_slow { (1.0, "slow") } else { (-1.0, "fast") };
+        let lean = |at: &usize| sign * self.timing(*at).1 * (1.0 + self.timing(*at).0);
+        let oddest = (0..self.trace.steps.len()).max_by(|one, other| lean(one).total_cmp(&lean(other))).unwrap_or(0);
+        let (.., example, steps) = self.delay(oddest);
+        (Oddity::Timing, format!("{how} throughout"), format!("ran {how} throughout. For one, {example}"), steps)
+    }
+
+    pub fn counts(&self, symbol: Symbol) -> Parts {
+        let (Peers { layout, tally, .. }, vocabulary) = (self.by.peers, self.by.vocabulary);
+        let mut bag = Bag::new(layout.grams.symbol_count());
+        bag.fill(self.trace);
+        let (name, count) = (spoken(vocabulary.name(symbol).unwrap_or_default()), bag.counts[symbol as usize]);
+        let commonest =
+            |levels: &[u32]| level_range((0..levels.len()).rev().max_by_key(|&level| levels[level]).unwrap_or(0));
+        let (mut usual, mut given) = (0..=0, String::new());
+        if let Some((guide, [all, alike])) =
+            layout.counts.levels(tally, symbol, &bag).filter(|_| self.trace.is_countable)
+        {
+            let cases = |levels: &[u32]| levels.iter().map(|&cases| u64::from(cases)).sum::<u64>();
+            let is_guided =
+                cases(&alike) > 0 && commonest(&alike) != commonest(&all) && !commonest(&alike).contains(&count);
+            usual = commonest(if is_guided { &alike } else { &all });
+            if let Some(guide_name) = vocabulary.name(guide).map(spoken).filter(|_| is_guided || usual.contains(&count))
+            {
+                let had = bag.counts[guide as usize];
+                given = if had == 0 {
+                    format!(" and no {guide_name}")
+                } else {
+                    format!(" and {guide_name} {}", times(had as usize))
+                };
+            }
+        }
+        let all: Vec<usize> =
+            (0..self.trace.steps.len()).rev().filter(|&at| self.trace.steps[at].symbol == symbol).collect();
+        let last = all.first().copied().unwrap_or(self.trace.steps.len() - 1);
+        let had = if count == 0 { format!("no {name}") } else { format!("{name} {}", times(count as usize)) };
+        let (title, expected) = match (*usual.start(), *usual.end()) {
+            _ if usual.contains(&count) => (format!("{had}{given}"), "those rarely go together".to_owned()),
+            (0, 0) => (format!("has {name}"), format!("such cases usually have no {name}")),
+            (low, high) => {
+                let title = if count == 0 {
+                    had.clone()
+                } else {
+                    format!("too {} {name}", if count < low { "few" } else { "many" })
+                };
+                let range = if low == high {
+                    times(low as usize)
+                } else {
+                    format!("about {}", times(low.midpoint(high.min(2 * low)) as usize))
+                };
+                (title, format!("such cases usually have {name} {range}"))
+            }
+        };
+        let place = self
+            .witness
+            .place(last)
+            .map_or_else(String::new, |place| format!(" ({}{place})", if count == 1 { "" } else { "up to " }));
+        (
+            Oddity::Counts,
+            title,
+            format!("has {had}{given}{place}; {expected}"),
+            if all.is_empty() { vec![last] } else { all },
+        )
+    }
+}
