@@ -10,6 +10,8 @@ pub(super) const CLEAR: f64 = 7.0;
 const UNUSUAL_SHARE: f64 = 0.1;
 /// A baseline is taken to hold no more odd cases than this share.
 const IMPURITY: f64 = 0.02;
+/// A case with a p-value above about 1 in 40 is never flagged.
+const LEAST_FLAGGED: f32 = 3.7;
 
 /// A score, and how many cases reach it in the baseline and in the log.
 #[derive(Clone, Copy)]
@@ -61,6 +63,8 @@ pub(super) fn edge(baseline: &[f32], scores: &[f32], false_share: f64) -> f32 {
         pure.max(expected - IMPURITY * scores.len() as f64)
     };
     let gain = |cut: &Cut| cut.counts[1] - 2.0 * normal(cut);
-    let allowed = cuts(baseline, scores).filter(|cut| normal(cut) <= false_share * cut.counts[1]);
+    let allowed = cuts(baseline, scores)
+        .take_while(|cut| cut.score >= LEAST_FLAGGED)
+        .filter(|cut| normal(cut) <= false_share * cut.counts[1]);
     allowed.max_by(|one, other| gain(one).total_cmp(&gain(other))).map_or(f32::INFINITY, |cut| cut.score)
 }
