@@ -177,3 +177,35 @@ fn an_hmms_curves_can_be_exported() {
     assert_eq!(folder.run("export model.json --curves").lines().count(), 1 + 5 * 5);
     assert!(folder.run("export model.json --curves --to svg").contains("chosen"));
 }
+
+#[test]
+fn a_profile_serves_detect_and_watch_and_compare_needs_none() {
+    let folder = Folder::new();
+    let normal: String =
+        (0..400).map(|case| format!("{case},ask,{case}0\n{case},answer,{case}{}\n", 1 + case % 2)).collect();
+    folder.write("normal.csv", &format!("case,event,time\n{normal}"));
+    folder.write("labels.csv", "case,abnormal\na,0\nb,1\n");
+    folder.run("learn profile normal.csv -o normal.json.gz");
+    let today = "case,event,time\na,ask,0\na,answer,1\nb,ask,10\nb,crash,11\nc,ask,20\nc,answer,21\n";
+    let judged = folder.feed("detect - --baseline normal.json.gz --labels labels.csv", today);
+    assert!(judged.out.contains(",true,crash (line 5)") && judged.remarks.contains("F1 1.000"), "{}", judged.out);
+    let watched = folder.feed("watch normal.json.gz", &format!("{today}broken\n"));
+    assert!(
+        watched.out.contains(r#""case":"b","event":"crash","line":5"#)
+            && watched.remarks.contains("1 alert, 1 bad line")
+    );
+    assert_eq!(folder.run("compare normal.csv normal.csv").lines().count(), 1);
+}
+
+#[test]
+fn a_printed_pack_gives_the_graph_that_the_pack_does() {
+    let folder = Folder::new();
+    folder.write("exercise.jsonl", include_str!("../../../examples/exercise.jsonl"));
+    folder.write("mine.rules", &folder.run("rules exercise"));
+    assert_eq!(
+        folder.run("causes exercise.jsonl --rules mine.rules --to dot"),
+        folder.run("causes exercise.jsonl --to dot")
+    );
+    assert!(folder.run("convert exercise.jsonl").contains(",position,"));
+    assert!(!folder.run("convert exercise.jsonl --rules exercise").contains(",position,"));
+}

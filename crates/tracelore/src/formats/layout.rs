@@ -142,7 +142,12 @@ impl Layout {
             .is_none_or(is_table)
             .then(|| Delimited::find(head, options, is_told || !options.columns.event.is_empty()))
             .flatten();
-        let is_text = given == Some(Format::Text) || (given.is_none() && (was_text || is_stamped || is_prose));
+        let hints: Vec<Format> = by_name.into_iter().chain(options.like.as_ref().map(|like| like.format)).collect();
+        // A symbol with its delay, such as `12:30.55`, can pass for a time.
+        let is_no_strings =
+            || !hints.contains(&Format::Plain) && matches!(StringFile::find_format(head, &hints), Ok(Format::Plain));
+        let is_text = given == Some(Format::Text)
+            || (given.is_none() && (was_text || ((is_stamped || is_prose) && is_no_strings())));
         if let Some(table) = table.filter(|table| is_told || !is_text || has_header(table)) {
             return Ok(Self::Table(table));
         }
@@ -154,7 +159,6 @@ impl Layout {
                 None => RawText::new(head, options).map(Self::Raw),
             };
         }
-        let hints: Vec<Format> = by_name.into_iter().chain(options.like.as_ref().map(|like| like.format)).collect();
         Ok(Self::Strings(StringFile::new(given.map_or_else(|| StringFile::find_format(head, &hints), Ok)?, head)?))
     }
 

@@ -142,3 +142,11 @@ fn events_that_share_an_id_are_linked_as_inferred() {
             .contains("line 46, through shared id(job-15) [inferred]")
     );
 }
+
+#[test]
+fn symbols_with_delays_are_not_taken_for_times() {
+    assert_eq!(
+        outline(&read("2 20:dsf/time\n1 2 12:30.55 11:10.25\n1 1 10:20.75\n")),
+        ["1: 12+30.55 11+10.25", "2: 10+20.75"]
+    );
+}

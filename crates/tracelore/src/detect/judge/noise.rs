@@ -7,6 +7,9 @@
 const NEAR: f32 = 0.0;
 const FAR: f32 = 2.0;
 const FAR_SHARE: f64 = 0.38;
+/// Concurrent steps give a clean log a thin spread of its own, so a smaller crowd must stand further apart.
+const LARGE_CROWD: f64 = 0.12;
+const CLEAR_FAR_SHARE: f64 = 0.7;
 /// Noise is varied, where a rare but normal variant gives all its cases the same score.
 const FEWEST_KINDS: usize = 15;
 /// A crowd is between these shares of all cases.
@@ -19,9 +22,8 @@ pub(super) fn edge(sorted: &[f32], false_share: f64) -> Option<f32> {
     let above = |limit: f32| &sorted[sorted.partition_point(|&score| score <= limit)..];
     let (near, far) = (above(NEAR).len() as f64, above(FAR).len() as f64);
     let kinds = above(FAR).chunk_by(|one, other| one == other).count();
-    if far - 1.5 * near.sqrt() <= FAR_SHARE * near
-        || kinds < FEWEST_KINDS
-        || !CROWD.contains(&(far / sorted.len() as f64))
+    let share = if far < LARGE_CROWD * sorted.len() as f64 { CLEAR_FAR_SHARE } else { FAR_SHARE };
+    if far - 1.5 * near.sqrt() <= share * near || kinds < FEWEST_KINDS || !CROWD.contains(&(far / sorted.len() as f64))
     {
         return None;
     }
