@@ -8,8 +8,10 @@ const [WIDTH, MARGIN, BOX, DOTS, AXIS] = [900, 30, 34, 78, 128];
 
 export function boxPlot() {
   const { box, fence, dots } = data.spread;
-  const least = dots.reduce((low, [, value]) => Math.min(low, value), Math.min(fence, box[0], -0.01));
-  const x = (/** @type {number} */ value) => WIDTH - MARGIN - (value / least) * (WIDTH - 2 * MARGIN);
+  const least = dots.reduce((low, [, value]) => Math.min(low, value), Math.min(fence, box[0]));
+  const most = dots.reduce((high, [, value]) => Math.max(high, value), Math.max(box[4], least + 0.01));
+  const rough = (most - least) / 8;
+  const x = (/** @type {number} */ value) => MARGIN + ((value - least) / (most - least)) * (WIDTH - 2 * MARGIN);
   const line = (/** @type {number[]} */ [x1, y1, x2, y2], kind = "") => svg("line", { x1, y1, x2, y2, class: kind });
   const text = (/** @type {string} */ words, /** @type {number} */ at, /** @type {number} */ y, anchor = "middle") =>
     svg("text", { x: at, y, "text-anchor": anchor }, words);
@@ -25,11 +27,9 @@ export function boxPlot() {
     );
   };
   const step =
-    [1, 2, 5, 10]
-      .map((factor) => factor * 10 ** Math.floor(Math.log10(-least / 8)))
-      .find((size) => size >= -least / 8) ?? 1;
-  const ticks = Array.from({ length: Math.floor(-least / step) + 1 }, (_, tick) =>
-    Number((-tick * step).toPrecision(6)),
+    [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough) ?? 1;
+  const ticks = Array.from({ length: Math.floor(most / step) - Math.ceil(least / step) + 1 }, (_, tick) =>
+    Number(((Math.ceil(least / step) + tick) * step).toPrecision(6)),
   );
   return svg(
     "svg",

@@ -83,7 +83,7 @@ function delayPanel(figure, drawing, level) {
       part.addEventListener(name, () => choose(part.getAttribute("data-edge") ?? ""));
     if (part.querySelector("text")) part.setAttribute("tabindex", "0");
   }
-  const first = level.edges.find((edge) => edge[4].some(Boolean));
+  const first = level.edges.find((edge) => edge[0] > 0 && edge[4].some(Boolean)) ?? level.edges[0];
   if (first) choose(`${first[0]} ${first[1]}`);
   return div(
     "card stack delays",

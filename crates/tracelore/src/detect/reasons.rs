@@ -104,7 +104,9 @@ impl<'a> Reasoner<'a> {
         let [low, high] = [low?, high?].map(|ticks| self.phrase(ticks));
         Some(match low.split_once(' ') {
             _ if low == high => low,
-            Some((number, unit)) if high.split_once(' ').is_some_and(|(_, other)| other == unit) => {
+            Some((number, unit))
+                if !unit.contains(' ') && high.split_once(' ').is_some_and(|(_, other)| other == unit) =>
+            {
                 format!("{number} to {high}")
             }
             _ => format!("{low} to {high}"),
