@@ -94,11 +94,19 @@ struct Growing<'a> {
     tail: Vec<u8>,
 }
 
+impl Growing<'_> {
+    /// An empty successor does not count: log rotators make it before the writer leaves the old file.
+    fn is_replaced(&self) -> bool {
+        Handle::from_path(self.path)
+            .is_ok_and(|now| now != self.file && now.as_file().metadata().is_ok_and(|facts| facts.len() > 0))
+    }
+}
+
 impl Read for Growing<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             // Looked at before reading, so that the last lines of the old file are not lost.
-            let is_replaced = Handle::from_path(self.path).is_ok_and(|now| now != self.file);
+            let is_replaced = self.is_replaced();
             let file = self.file.as_file_mut();
             let mut there = vec![0; self.tail.len()];
             file.seek_relative(-(there.len() as i64))?;

@@ -125,13 +125,19 @@ fn a_file_is_followed_through_rotation_and_silence_raises_an_alert() {
         });
         append(&path, "om,1.1\n");
         let first = listener.hears("boom (line 3)");
-        fs::rename(&path, folder.path().join("old.csv")).unwrap();
+        let old = folder.path().join("old.csv");
+        fs::rename(&path, &old).unwrap();
+        // As under logrotate, the successor stands empty while the writer still holds the old file.
+        append(&path, "");
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        append(&old, "z,late,1.2\n");
+        let late = listener.hears("late (line 4)");
         append(&path, "case,event,time\nb,ask,2.0\nb,answer,2.1\nc,ask,3.0\n");
         let second = listener.hears("\"overdue\",\"case\":\"c\",\"event\":\"ask\",\"line\":4");
         fs::write(&path, "d,crash,90\n").unwrap();
         let third = listener.hears("crash (line 1)");
         listener.0.lock().unwrap().1 = true;
-        [first, second, third]
+        [first, late, second, third]
     });
-    assert_eq!(heard, [true; 3]);
+    assert_eq!(heard, [true; 4]);
 }
