@@ -2,6 +2,13 @@
 
 use std::borrow::Cow;
 
+/// What stands before a case's first event, and after its last.
+pub(crate) const START: &str = "(start)";
+pub(crate) const END: &str = "(end)";
+/// A state or phase is named after its commonest events, until they cover this much or number [`NAMING_EVENTS`].
+const NAMING_SHARE: f64 = 0.7;
+const NAMING_EVENTS: usize = 3;
+
 /// A whole number with commas between thousands.
 pub(crate) fn thousands(number: impl ToString) -> String {
     let mut digits = number.to_string();
@@ -33,6 +40,18 @@ pub(crate) fn percent(share: f64) -> String {
         value if value > 99.0 && value < 100.0 => ">99%".to_owned(),
         value => format!("{value:.0}%"),
     }
+}
+
+/// The name of a mix of events, which are `ranked` heaviest first and weigh `total` in all.
+pub(crate) fn name_after<'a>(ranked: impl Iterator<Item = (&'a str, f64)>, total: f64) -> String {
+    let (mut names, mut covered) = (Vec::new(), 0.0);
+    for (name, weight) in ranked.take(NAMING_EVENTS) {
+        if covered < NAMING_SHARE * total {
+            names.push(name);
+        }
+        covered += weight;
+    }
+    names.join(" / ")
 }
 
 /// `text` cut to `limit` characters, the last being an ellipsis if any were lost.

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::log::Log;
 use crate::log::times::NO_DELAY;
 use crate::stats::{chi_squared_ln_tail, discoveries, rank, rank_sum_ln_p, share_evidence};
-use crate::words::percent;
+use crate::words::{END, START, percent};
 use crate::{Cell, Table};
 
 /// The share of reported changes that may be chance.
@@ -17,8 +17,6 @@ const FALSE_SHARE: f64 = 0.05;
 /// Shares and delays must differ by this factor too, since in a large log any trifle is significant.
 const LEAST_FACTOR: f64 = 1.15;
 const FEWEST_TIMED_CASES: usize = 5;
-const START: &str = "(start)";
-const END: &str = "(end)";
 
 /// One difference between two logs.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::log::Log;
+use crate::words::name_after;
 
 /// States are joined until a run of one phase has this many events on average, or two phases are left.
 const WANTED_RUN: f64 = 5.0;
@@ -12,9 +13,6 @@ const RUNS_IN_A_CASE: f64 = 5.0;
 const MOST_PHASES: usize = 6;
 /// Nor can two phases that have this much of their events in common.
 const ALIKE_FROM: f64 = 0.6;
-/// A phase is named after its commonest events, until they cover this much or number [`NAMING_EVENTS`].
-const NAMING_SHARE: f64 = 0.7;
-const NAMING_EVENTS: usize = 3;
 
 /// The phase of each event of a log.
 #[derive(Clone, Debug, Default)]
@@ -44,12 +42,7 @@ impl Phase {
     fn name(&self, log: &Log) -> String {
         let mut ranked: Vec<(&str, usize)> = log.event_types().zip(self.counts.iter().copied()).collect();
         ranked.sort_by_key(|&(_, count)| Reverse(count));
-        let mut left = NAMING_SHARE * self.size;
-        let naming = ranked.into_iter().take(NAMING_EVENTS).take_while(|&(_, count)| {
-            left -= count as f64;
-            left + count as f64 > 0.0
-        });
-        naming.map(|(name, _)| name).collect::<Vec<_>>().join(" / ")
+        name_after(ranked.into_iter().map(|(name, count)| (name, count as f64)), self.size)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::Progress;
 use crate::formats::ReadOptions;
 use crate::log::times::NO_DELAY;
 use crate::log::{Edges, Log, Reading};
-use crate::words::{count, thousands};
+use crate::words::{END, count, thousands};
 
 /// An index into an [`Encoding`]'s events, or one of the few after them that [`Shape`] names.
 pub(crate) type Symbol = u16;
@@ -74,7 +74,7 @@ impl Encoding {
 
     /// What to call an outcome.
     pub fn name(&self, symbol: Symbol) -> &str {
-        let other = if symbol == self.shape().unseen() { "(unseen event)" } else { "(end)" };
+        let other = if symbol == self.shape().unseen() { "(unseen event)" } else { END };
         self.events.get(usize::from(symbol)).map_or(other, String::as_str)
     }
 

@@ -4,12 +4,9 @@ use super::model::SavedHmm;
 use super::parameters::Parameters;
 use crate::models::encoding::{Encoding, Symbol};
 use crate::models::graph::{Edge, Graph, Node};
-use crate::words::{percent, shorten};
+use crate::words::{START, name_after, percent, shorten};
 use crate::{Cell, Table};
 
-/// A state is named after its likeliest events, until they cover this much or number [`NAMING_EVENTS`].
-const NAMING_SHARE: f64 = 0.7;
-const NAMING_EVENTS: usize = 3;
 /// Lower probabilities are not drawn.
 const DRAWN_FROM: f64 = 0.01;
 const DRAWN_EMISSIONS: usize = 4;
@@ -32,19 +29,17 @@ pub(super) fn reading_order(parameters: &Parameters) -> Vec<usize> {
 
 pub(super) fn names(parameters: &Parameters, encoding: &Encoding) -> Vec<String> {
     let name = |state: usize| {
-        let mut covered = 0.0;
-        let naming = emissions(parameters, state).into_iter().take(NAMING_EVENTS).take_while(|(_, chance)| {
-            covered += chance;
-            covered - chance < NAMING_SHARE
-        });
-        naming.map(|(symbol, _)| encoding.name(symbol)).collect::<Vec<_>>().join(" / ")
+        name_after(
+            emissions(parameters, state).into_iter().map(|(symbol, chance)| (encoding.name(symbol), chance)),
+            1.0,
+        )
     };
     (0..parameters.states()).map(name).collect()
 }
 
 pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding) -> Graph {
     let (parameters, states) = (&saved.parameters, saved.parameters.states());
-    let mut graph = Graph { nodes: vec![Node { label: "(start)".to_owned(), ..Node::default() }], ..Graph::default() };
+    let mut graph = Graph { nodes: vec![Node { label: START.to_owned(), ..Node::default() }], ..Graph::default() };
     let mut connect = |from: usize, visits: f64, chances: &[f64]| {
         for (to, &chance) in (1..).zip(chances).filter(|(_, chance)| **chance >= DRAWN_FROM) {
             let delays = if encoding.timing.is_some() { parameters.delays.row(to - 1).to_vec() } else { Vec::new() };

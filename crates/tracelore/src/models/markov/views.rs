@@ -7,7 +7,7 @@ use super::grams::{Gram, GramId, ROOT, start_symbol};
 use crate::Table;
 use crate::models::encoding::Encoding;
 use crate::models::graph::{Edge, Graph, Node};
-use crate::words::percent;
+use crate::words::{START, percent};
 
 impl Chain {
     /// The events of a context, oldest first.
@@ -15,7 +15,7 @@ impl Chain {
         if context == ROOT {
             return vec!["(any)"];
         }
-        let name = |symbol| if symbol == start_symbol(encoding.shape()) { "(start)" } else { encoding.name(symbol) };
+        let name = |symbol| if symbol == start_symbol(encoding.shape()) { START } else { encoding.name(symbol) };
         self.counts.grams.symbols(context).into_iter().map(name).collect()
     }
 
