@@ -42,8 +42,10 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
             applied.check_output()?;
             let model = AnyModel::load(&applied.model)?;
             let log = formats::read(&applied.input.logs, &model.read_options(applied.input.options()?), terminal)?;
-            terminal
-                .show(model.decode(&log, DecodeOptions { last_only: last, confidence }, terminal), &applied.output.path)
+            terminal.show(
+                model.decode(&log, DecodeOptions { last_only: last, confidence }, terminal)?,
+                &applied.output.path,
+            )
         }
         Command::Generate(generate) => AnyModel::Generative(generate.options().generate()?).save(&generate.output.path),
         Command::Sample { model, cases, length, seed, output } => {

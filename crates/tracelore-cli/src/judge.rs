@@ -20,7 +20,7 @@ struct Logs {
 
 impl Logs {
     fn read(input: &Input, judging: &Judging, options: ReadOptions, terminal: &Terminal) -> Result<Self> {
-        let skip_attributes = options.skip_attributes && judging.group_by.is_none();
+        let skip_attributes = options.skip_attributes && judging.profiling.group_by.is_none();
         let mut options = ReadOptions { needs_cases: true, skip_attributes, ..options };
         let (mut normal, mut profile) = (None, None);
         match &judging.baseline[..] {

@@ -17,4 +17,4 @@ mod viterbi;
 
 pub use expectation::Expectations;
 pub use lattice::{FLOOR, Lattice, MAX_STATES, Sequence};
-pub use matrix::Matrix;
+pub use matrix::{LANES, Matrix};

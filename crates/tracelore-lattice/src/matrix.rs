@@ -1,6 +1,6 @@
 //! Matrices with a column for each state, laid out for vector loads.
 
-pub(crate) const LANES: usize = 8;
+pub const LANES: usize = 8;
 
 /// One row as `W` vectors.
 pub(crate) type Row<const W: usize> = [[f64; LANES]; W];
@@ -52,6 +52,17 @@ impl Matrix {
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
         &mut self.values[self.offset + row * self.stride..][..self.columns]
+    }
+
+    /// A row as the fewest vectors that hold it. Its padding must stay zero.
+    #[inline]
+    pub fn vectors(&self, row: usize) -> &[[f64; LANES]] {
+        self.values[self.offset + row * self.stride..][..self.columns.next_multiple_of(LANES)].as_chunks().0
+    }
+
+    #[inline]
+    pub fn vectors_mut(&mut self, row: usize) -> &mut [[f64; LANES]] {
+        self.values[self.offset + row * self.stride..][..self.columns.next_multiple_of(LANES)].as_chunks_mut().0
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -18,6 +18,14 @@ pub(crate) fn store<S: Simd>(value: Line<S>, values: &mut [f32], line: usize) {
     value.store_slice(&mut values[line * LINE..][..LINE]);
 }
 
+/// Adds `values` to `sums`. Left to itself, the compiler does this with gathers, at ten times the cost.
+#[inline(always)]
+pub(crate) fn add<S: Simd>(simd: S, sums: &mut [f32], values: &[f32]) {
+    for (sums, values) in sums.chunks_exact_mut(LINE).zip(values.chunks_exact(LINE)) {
+        store(load(simd, sums, 0) + load(simd, values, 0), sums, 0);
+    }
+}
+
 /// 2 to the power `x`, to a few parts in a million. It stays clear of zero, denormal numbers and infinity.
 #[inline(always)]
 fn exp2<S: Simd>(simd: S, x: Line<S>) -> Line<S> {

@@ -3,8 +3,8 @@
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::activation::{load, store};
-use crate::grid::{Grid, LINE, add};
+use crate::activation::{add, load, store};
+use crate::grid::{Grid, LINE};
 use crate::network::Network;
 use crate::pass::Pass;
 
@@ -73,10 +73,10 @@ impl Adam {
         used.dedup();
         for pass in passes {
             for (moments, gradient) in self.matrices.iter_mut().zip(&pass.gradient) {
-                add(moments.gradient.all_mut(), gradient.all().values);
+                add(simd, moments.gradient.all_mut(), gradient.all().values);
             }
             for (place, &row) in pass.batch.used.iter().enumerate() {
-                add(self.embeddings.gradient.row_mut(row as usize), pass.embedding_gradient.row(place));
+                add(simd, self.embeddings.gradient.row_mut(row as usize), pass.embedding_gradient.row(place));
             }
         }
         let mut squares = fearless_simd::f32x16::splat(simd, 0.0);

@@ -102,11 +102,3 @@ impl Clone for Grid {
         grid
     }
 }
-
-/// Adds `values` to `sums`. Whole lines leave the compiler no remainder to handle.
-#[inline(always)]
-pub(crate) fn add(sums: &mut [f32], values: &[f32]) {
-    for (sums, values) in sums.as_chunks_mut::<LINE>().0.iter_mut().zip(values.as_chunks::<LINE>().0) {
-        *sums = std::array::from_fn(|lane| sums[lane] + values[lane]);
-    }
-}

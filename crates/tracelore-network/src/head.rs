@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 
-use crate::activation::{exponentiate, load, store, tanh, tanh_slope};
+use crate::activation::{add, exponentiate, load, store, tanh, tanh_slope};
 use crate::batch::{NONE, Target};
-use crate::grid::{Grid, LINE, add};
+use crate::grid::{Grid, LINE};
 use crate::network::{MIXING, Network};
 
 /// A distribution for each row.
@@ -39,13 +39,15 @@ impl Softmax {
 
     /// Turns the weights into the slopes of minus the log-probability of `choices`.
     #[inline(always)]
-    fn differentiate(&mut self, choices: impl Iterator<Item = u32>) {
+    fn differentiate<S: Simd>(&mut self, simd: S, choices: impl Iterator<Item = u32>) {
         for (row, choice) in choices.enumerate() {
             let (weights, scale) = (self.weights.row_mut(row), (1.0 / self.sums[row]) as f32);
             if choice == NONE {
                 weights.fill(0.0);
             } else {
-                weights.as_chunks_mut::<LINE>().0.iter_mut().for_each(|line| *line = line.map(|weight| weight * scale));
+                for line in weights.chunks_exact_mut(LINE) {
+                    store(load(simd, line, 0) * scale, line, 0);
+                }
                 weights[choice as usize] -= 1.0;
             }
         }
@@ -91,10 +93,10 @@ impl Head {
         gradient: &mut [Grid],
         slopes: &mut Grid,
     ) {
-        self.classes.differentiate(targets.iter().map(|target| target.class));
+        self.classes.differentiate(simd, targets.iter().map(|target| target.class));
         network.trace_back(simd, network.plan.classes, [outputs.all(), self.classes.weights.all()], gradient, slopes);
         let Some(details) = network.plan.details else { return };
-        self.details.differentiate(targets.iter().map(|target| target.detail));
+        self.details.differentiate(simd, targets.iter().map(|target| target.detail));
         self.by_mixed.clear(targets.len(), MIXING);
         let factors = [self.mixed.all(), self.details.weights.all()];
         network.trace_back(simd, details.scores, factors, gradient, &mut self.by_mixed);
@@ -103,7 +105,7 @@ impl Head {
             for line in 0..MIXING / LINE {
                 store(load(simd, by_mixed, line) * tanh_slope(simd, load(simd, mixed, line)), by_mixed, line);
             }
-            add(gradient[details.of_class].row_mut(target.class as usize), by_mixed);
+            add(simd, gradient[details.of_class].row_mut(target.class as usize), by_mixed);
         }
         network.trace_back(simd, details.mixing, [outputs.all(), self.by_mixed.all()], gradient, slopes);
     }

@@ -5,7 +5,6 @@
 //!
 //! Sequences advance together with no padding. A sequence's result does not depend on the others in its batch, to the
 //! last bit. The instruction set is chosen at run time.
-#![expect(clippy::needless_range_loop, reason = "indexing by constants keeps arrays in registers")]
 
 mod activation;
 mod adam;

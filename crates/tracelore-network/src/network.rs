@@ -2,7 +2,8 @@
 
 use fearless_simd::Simd;
 
-use crate::grid::{Grid, LINE, View, add};
+use crate::activation::add;
+use crate::grid::{Grid, LINE, View};
 use crate::product::{add_product, add_transposed_product};
 
 /// The length of an input's embedding.
@@ -201,7 +202,7 @@ impl Network {
         gradient: &mut [Grid],
         input_slopes: &mut Grid,
     ) {
-        slopes.values.chunks_exact(slopes.columns).for_each(|row| add(gradient[affine.bias].all_mut(), row));
+        slopes.values.chunks_exact(slopes.columns).for_each(|row| add(simd, gradient[affine.bias].all_mut(), row));
         add_transposed_product(simd, gradient[affine.weights].all_mut(), inputs, slopes);
         add_product(simd, input_slopes.all_mut(), slopes, self.transposes[affine.weights].all());
     }

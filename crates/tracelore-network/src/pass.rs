@@ -3,8 +3,9 @@
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
+use crate::activation::add;
 use crate::batch::{Batch, Target};
-use crate::grid::{Grid, add};
+use crate::grid::Grid;
 use crate::head::Head;
 use crate::layer::{Memory, Sweep};
 use crate::network::{EMBEDDING, GATES, Network};
@@ -121,7 +122,7 @@ impl Pass {
                     let gates = sweep.gates.row_mut(row);
                     gates.copy_from_slice(network.matrices[cell.input.bias].row(0));
                     for place in batch.inputs(row) {
-                        add(gates, self.projected.row(place));
+                        add(simd, gates, self.projected.row(place));
                     }
                 }
             } else {
@@ -159,9 +160,9 @@ impl Pass {
                 }
                 self.projected.clear(batch.used.len(), GATES * shape.hidden);
                 for row in 0..batch.rows() {
-                    add(gradient[cell.input.bias].all_mut(), sweep.gates.row(row));
+                    add(simd, gradient[cell.input.bias].all_mut(), sweep.gates.row(row));
                     for place in batch.inputs(row) {
-                        add(self.projected.row_mut(place), sweep.gates.row(row));
+                        add(simd, self.projected.row_mut(place), sweep.gates.row(row));
                     }
                 }
                 let (weights, projected) = (cell.input.weights, self.projected.all());

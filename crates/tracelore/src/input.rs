@@ -85,6 +85,14 @@ pub(crate) fn read_all(path: &Path) -> Result<(String, Vec<u8>)> {
     Ok((name, bytes))
 }
 
+/// The same for a file that people write, such as rules, with `\n` for every kind of line ending.
+pub(crate) fn read_text(path: &Path) -> Result<(String, String)> {
+    let ((file, mut bytes), problem) = (read_all(path)?, "this is not UTF-8 text; save the file as UTF-8".to_owned());
+    unify_line_endings(&mut bytes, 0, &mut false);
+    let text = String::from_utf8(bytes).map_err(|_| Error::Input { file: file.clone(), line: None, problem })?;
+    Ok((file, text))
+}
+
 /// Counts the bytes taken from a reader.
 pub(crate) struct Counting<R>(pub R, pub Arc<AtomicU64>);
 

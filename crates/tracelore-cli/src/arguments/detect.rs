@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tracelore::detect::{DetectMethod, DetectOptions, MonitorOptions};
+use tracelore::detect::{DetectMethod, DetectOptions, MonitorOptions, ProfileOptions};
 use tracelore::watch::WatchOptions;
 
 use super::{Input, Output, Reading, one_of};
@@ -16,9 +16,8 @@ pub struct Judging {
     /// The share of flagged cases that may be false alarms, such as 0.01 or 1%
     #[arg(long, value_name = "SHARE", default_value_t = DetectOptions::default().false_alarms, value_parser = share)]
     false_alarms: f64,
-    /// Compare each case only with those that share this attribute, or none [default: as the rules say]
-    #[arg(long, value_name = "ATTRIBUTE")]
-    pub group_by: Option<String>,
+    #[command(flatten)]
+    pub profiling: Profiling,
     /// How to score cases
     #[arg(long, default_value_t, value_parser = one_of::<DetectMethod>(DetectMethod::NAMES))]
     method: DetectMethod,
@@ -30,7 +29,23 @@ pub struct Judging {
 impl Judging {
     pub fn options(&self) -> DetectOptions {
         let Self { method, false_alarms, threshold, .. } = *self;
-        DetectOptions { method, false_alarms, group_by: self.group_by.clone(), threshold }
+        DetectOptions { method, false_alarms, profile: self.profiling.options(), threshold }
+    }
+}
+
+#[derive(Args)]
+pub struct Profiling {
+    /// Compare each case only with those that share this attribute, or none [default: as the rules say]
+    #[arg(long, value_name = "ATTRIBUTE")]
+    pub group_by: Option<String>,
+    /// Also judge by an LSTM, which is slower and sees further back in a case
+    #[arg(long)]
+    lstm: bool,
+}
+
+impl Profiling {
+    pub fn options(&self) -> ProfileOptions {
+        ProfileOptions { group_by: self.group_by.clone(), lstm: self.lstm }
     }
 }
 

@@ -58,9 +58,9 @@ pub struct Reading {
     /// Cut the log into windows: 100 (events), 5min, or gap:30s [default: chosen if cases are needed and there are none]
     #[arg(long, help_heading = HEADING, value_name = "SIZE")]
     window: Option<Window>,
-    /// The column that labels each case as positive or negative
+    /// The column that labels each case as positive or negative or, for a labeller, each event
     #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
-    label: Option<String>,
+    pub label: Option<String>,
     /// Name events by this classifier of an XES file
     #[arg(long, help_heading = HEADING, value_name = "NAME", conflicts_with = "event")]
     classifier: Option<String>,

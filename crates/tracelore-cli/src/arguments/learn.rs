@@ -6,16 +6,15 @@ use clap::{Args, Subcommand};
 use tracelore::models::{AutomatonOptions, BinChoice, Endings, HmmOptions, LearnOptions, Method, StateRange};
 use tracelore::{Log, Model, Result};
 
-use super::{Input, Seed, one_of};
+use super::{Input, LabelFlags, LstmFlags, Profiling, Seed, one_of};
 
 #[derive(Subcommand)]
 pub enum Kind {
     /// All that detect and watch need to know of normal behaviour
     #[command(after_help = "Example:\n  tracelore learn profile last-month.csv -o normal.json")]
     Profile {
-        /// Learn apart for each value of this attribute, or none [default: as the rules say]
-        #[arg(long, value_name = "ATTRIBUTE")]
-        group_by: Option<String>,
+        #[command(flatten)]
+        profiling: Profiling,
         #[command(flatten)]
         files: Files,
     },
@@ -59,6 +58,19 @@ pub enum Kind {
     /// Whichever of the three above best predicts held-out cases
     #[command(after_help = "Example:\n  tracelore learn auto events.csv -o model.json")]
     Auto(Learning),
+    /// A recurrent network that predicts the next event and its delay
+    #[command(after_help = "Example:\n  tracelore learn lstm events.csv --layers 2 -o model.json")]
+    Lstm {
+        #[command(flatten)]
+        lstm: LstmFlags,
+        #[command(flatten)]
+        learning: Learning,
+    },
+    /// A model that labels events, from some that have a label
+    #[command(
+        after_help = "Example:\n  tracelore learn labeller missions.csv --label phase -o phases.json\n  tracelore decode phases.json missions.csv"
+    )]
+    Labeller(LabelFlags),
     /// An automaton that accepts or rejects cases, from labelled ones
     #[command(
         after_help = "Example:\n  tracelore learn acceptor runs.csv --label outcome --positive passed -o model.json"

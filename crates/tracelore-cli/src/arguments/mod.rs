@@ -4,6 +4,7 @@ mod causes;
 mod detect;
 mod generate;
 mod input;
+mod label;
 mod learn;
 
 use std::path::PathBuf;
@@ -17,9 +18,10 @@ use tracelore::models::{Endings, SampleOptions};
 use tracelore::report::ExportFormat;
 
 pub use causes::{Causes, Why};
-pub use detect::{Detect, Judging, Watch};
+pub use detect::{Detect, Judging, Profiling, Watch};
 pub use generate::Generate;
 pub use input::{Input, Reading};
+pub use label::{LabelFlags, LstmFlags};
 pub use learn::{Files, Kind, Learning, Modelling};
 
 /// Learns how a system behaves from its event log, then shows what happened and what was unusual.
@@ -102,7 +104,7 @@ pub enum Command {
         #[command(flatten)]
         applied: Applied,
     },
-    /// Give the state that each event leads to, and an acceptor's verdict
+    /// Give each event's label or state, or an acceptor's verdict
     #[command(after_help = "Example:\n  tracelore decode model.json today.csv")]
     Decode {
         /// Give only the last row of each case

@@ -45,9 +45,7 @@ impl Rules {
                 .map_or_else(|| format!("the packs are {}", names.join(", ")), |near| format!("did you mean {near}?"));
             return Err(Error::Usage(format!("{} is neither a rule file nor a pack; {advice}", quoted(&wanted))));
         }
-        let (file, bytes) = input::read_all(name)?;
-        let problem = "this is not UTF-8 text; save the rules as UTF-8".to_owned();
-        let text = String::from_utf8(bytes).map_err(|_| Error::Input { file: file.clone(), line: None, problem })?;
+        let (file, text) = input::read_text(name)?;
         let mut rules = Self::parse(&file, &text)?;
         // Models and pages keep the name, and get passed around.
         rules.source.name = file_name(&file).to_owned();

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::findings::Findings;
 use super::held_out::held_out;
 use super::judge::{Judgement, against_baseline, among_themselves, by_pattern, glaring_from};
+use super::memory;
 use super::normal::Layout;
 use super::profile::{Group, Peers, Profile, grouping, groups, is_active, values};
 use super::reasons::Reasoner;
@@ -44,7 +45,10 @@ pub(super) fn against<'a>(
     if profile.groups.iter().all(|peers| peers.scores.len() < SMALL_BASELINE) && log.case_count() > 10 {
         progress.remark("A baseline of under a few hundred cases can hardly prove one case unusual. Look at the highest scores too.");
     }
-    let tape = Tape::new(log, &profile.vocabulary);
+    let mut tape = Tape::new(log, &profile.vocabulary);
+    if let Some(predictor) = profile.memory.as_ref().and_then(|network| memory::load(network, &profile.vocabulary)) {
+        memory::apply(&mut tape, &profile.vocabulary, &predictor);
+    }
     let mut members = vec![Vec::new(); profile.groups.len()];
     for (case, value) in values(log, profile.group_by.as_deref())?.into_iter().enumerate() {
         members[profile.group_of(value)].extend(is_active(log, case).then_some(case));
@@ -68,7 +72,10 @@ pub(super) fn against<'a>(
 
 pub(super) fn alone(log: &Log, options: &DetectOptions, progress: &dyn Progress) -> Result<Detection> {
     let (vocabulary, false_share) = (Vocabulary::of(log), options.false_alarms);
-    let tape = Tape::new(log, &vocabulary);
+    let mut tape = Tape::new(log, &vocabulary);
+    if options.profile.lstm {
+        memory::learn(&mut tape, &vocabulary, progress)?;
+    }
     let judge = |Group { mut cases, own, .. }: Group| {
         let traces: Vec<Trace> = cases.iter().map(|&case| tape.trace(case)).collect();
         let layout = Layout::of(&traces, &vocabulary);
@@ -88,7 +95,7 @@ pub(super) fn alone(log: &Log, options: &DetectOptions, progress: &dyn Progress)
         judgements.truncate(own);
         (Peers { name: None, layout, tally, scores: Vec::new(), peaks: Vec::new() }, (cases, scores, judgements))
     };
-    let group_by = grouping(log, options.group_by.as_deref());
+    let group_by = grouping(log, options.profile.group_by.as_deref());
     let groups = groups(log, group_by.as_deref())?;
     let (peers, rest): (Vec<Peers>, Vec<_>) = groups.into_par_iter().filter(|group| group.own > 0).map(judge).unzip();
     let judged =

@@ -9,6 +9,7 @@ mod findings;
 mod held_out;
 mod judge;
 mod labels;
+mod memory;
 mod monitor;
 mod normal;
 mod profile;
@@ -23,7 +24,7 @@ pub(crate) use box_plot::Spread;
 pub use findings::{Finding, Oddity};
 pub use labels::{Accuracy, read_labels};
 pub use monitor::{Alert, Event, Monitor, MonitorOptions};
-pub use profile::Profile;
+pub use profile::{Profile, ProfileOptions};
 
 use crate::log::Log;
 use crate::words::{count, named_enum, printable, thousands};
@@ -49,15 +50,15 @@ pub struct DetectOptions {
     pub method: DetectMethod,
     /// The share of flagged cases that may be false alarms.
     pub false_alarms: f64,
-    /// Compares each case only with those that share this attribute. `none` overrides a choice made by rules.
-    pub group_by: Option<String>,
+    /// How normal behaviour is learned, unless a profile has it.
+    pub profile: ProfileOptions,
     /// For the box plot, the log-probability per event below which a case is unusual. Its sign is ignored.
     pub threshold: Option<f64>,
 }
 
 impl Default for DetectOptions {
     fn default() -> Self {
-        Self { method: DetectMethod::default(), false_alarms: 0.1, group_by: None, threshold: None }
+        Self { method: DetectMethod::default(), false_alarms: 0.1, profile: ProfileOptions::default(), threshold: None }
     }
 }
 
@@ -112,12 +113,14 @@ pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: 
         return refuse("the share of false alarms must be between 0 and 1, such as 0.05 or 5%");
     }
     progress.begin("Looking for unusual cases", None);
-    let group_by = options.group_by.as_deref();
+    let (group_by, lstm) = (options.profile.group_by.as_deref(), options.profile.lstm);
     match (options.method, baseline) {
         (DetectMethod::BoxPlot, Baseline::Profile(_)) => {
             refuse("the box plot needs the baseline's log, not its profile")
         }
-        (DetectMethod::BoxPlot, _) if group_by.is_some() => refuse("the box plot has no groups; drop --group-by"),
+        (DetectMethod::BoxPlot, _) if group_by.is_some() || lstm => {
+            refuse("the box plot has no groups and no LSTM; drop --group-by and --lstm")
+        }
         (DetectMethod::BoxPlot, _) => box_plot::detect(log, baseline.log(), options.threshold, progress),
         _ if options.threshold.is_some() => {
             refuse("a threshold is for --method box-plot; this method has --false-alarms")
@@ -125,9 +128,12 @@ pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: 
         (_, Baseline::Profile(profile)) if group_by.is_some() && group_by != profile.group_by.as_deref() => {
             refuse("a profile's groups are fixed; give --group-by to `learn profile`")
         }
+        (_, Baseline::Profile(profile)) if lstm && profile.memory.is_none() => {
+            refuse("this profile has no LSTM; give --lstm to `learn profile`")
+        }
         (_, Baseline::Profile(profile)) => combined::against(log, profile, options, progress),
         (_, Baseline::Log(baseline)) => {
-            combined::against(log, &Profile::learn(baseline, group_by, progress)?, options, progress)
+            combined::against(log, &Profile::learn(baseline, &options.profile, progress)?, options, progress)
         }
         (_, Baseline::Itself) => combined::alone(log, options, progress),
     }

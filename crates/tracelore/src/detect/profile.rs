@@ -1,17 +1,20 @@
 //! A baseline, reduced to all that detection needs.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::held_out::held_out;
+use super::memory;
 use super::normal::{Layout, Normal, Tally};
 use super::tape::{Tape, Trace, Vocabulary};
 use super::views::Marks;
 use crate::formats::ReadOptions;
 use crate::log::{Log, Reading, Unit};
+use crate::models::lstm::SavedNetwork;
 use crate::stats::thinned;
 use crate::stored::Envelope;
 use crate::words::count;
@@ -23,6 +26,15 @@ const FEWEST_PEERS: usize = 10;
 const KEPT_SCORES: usize = 20_000;
 const FILE: Envelope = Envelope { kind: "profile", version: 1, maker: "`tracelore learn profile`" };
 
+/// How to learn what is normal.
+#[derive(Clone, Debug, Default)]
+pub struct ProfileOptions {
+    /// Compares each case only with those that share this attribute. `none` overrides a choice made by rules.
+    pub group_by: Option<String>,
+    /// Adds an LSTM's view, which takes longer and sees further back in a case.
+    pub lstm: bool,
+}
+
 /// Normal behaviour, and how odd its own cases look. It prints as its size.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Profile {
@@ -30,6 +42,8 @@ pub struct Profile {
     pub(super) reading: Option<Reading>,
     pub(super) group_by: Option<String>,
     pub(super) groups: Vec<Peers>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) memory: Option<SavedNetwork>,
     cases: usize,
 }
 
@@ -96,13 +110,14 @@ pub(super) fn groups<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Gr
 }
 
 impl Profile {
-    /// Learns from `baseline`, apart for each value of the attribute `group_by`, or of the one that its rules name.
-    pub fn learn(baseline: &Log, group_by: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+    /// Learns from `baseline`.
+    pub fn learn(baseline: &Log, options: &ProfileOptions, progress: &dyn Progress) -> Result<Self> {
         if baseline.event_count() == 0 {
             return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
         }
-        let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, group_by));
-        let (tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
+        let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, options.group_by.as_deref()));
+        let (mut tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
+        let memory = options.lstm.then(|| memory::learn(&mut tape, &vocabulary, progress)).transpose()?;
         progress.begin("Learning what is normal", Some(groups.len() as u64));
         let learn = |group: Group| {
             let traces: Vec<Trace> = group.cases.iter().map(|&case| tape.trace(case)).collect();
@@ -115,7 +130,7 @@ impl Profile {
         };
         let groups = groups.into_par_iter().map(learn).collect::<Result<_>>()?;
         let reading = baseline.sources().first().map(|source| source.reading.clone());
-        Ok(Self { vocabulary, reading, group_by, groups, cases: baseline.case_count() })
+        Ok(Self { vocabulary, reading, group_by, groups, memory, cases: baseline.case_count() })
     }
 
     /// What a tick of the baseline's time stands for, if it had time.
@@ -143,9 +158,14 @@ impl Profile {
         }
     }
 
+    /// Writes the text of a profile's file.
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        FILE.write(self, out)
+    }
+
     /// Writes the profile to `path`, which is left as it was if that fails.
     pub fn save(&self, path: &Path) -> Result<()> {
-        crate::write_file(path, |out| FILE.write(self, out))
+        crate::write_file(path, |out| self.write_json(out))
     }
 
     /// Whether the file at `path` is a profile, and not a log.
@@ -156,10 +176,16 @@ impl Profile {
     /// Reads a profile, which may be compressed.
     pub fn load(path: &Path) -> Result<Self> {
         let (name, json) = input::read_all(path)?;
-        FILE.read(&name, &json, |profile: Self| {
+        Self::from_json(&name, &json)
+    }
+
+    /// Reads the text of a profile's file. `name` appears in messages.
+    pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
+        FILE.read(name, json, |profile: Self| {
             let is_sound = |peers: &Peers| peers.layout.is_sound(&peers.tally, &profile.vocabulary);
             let has_unit = profile.vocabulary.unit.is_none_or(|unit| unit.is_sound());
-            (has_unit && !profile.groups.is_empty() && profile.groups.iter().all(is_sound)).then_some(profile)
+            let fits = profile.memory.iter().all(|network| memory::load(network, &profile.vocabulary).is_some());
+            (has_unit && fits && !profile.groups.is_empty() && profile.groups.iter().all(is_sound)).then_some(profile)
         })
     }
 }

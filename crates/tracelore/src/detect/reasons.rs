@@ -82,9 +82,10 @@ impl<'a> Reasoner<'a> {
                 (Oddity::Ending, "has no events".to_owned(), "has no events".to_owned(), Vec::new())
             }
             (View::Causes, _) => hearing.gap(at),
-            (View::Order | View::Counts | View::Drift, Some(at)) => hearing.novelty(at),
+            (View::Order | View::Counts | View::Drift | View::Memory, Some(at)) => hearing.novelty(at),
             (View::Order | View::Ending | View::Drift, _) if at == trace.steps.len() => hearing.ending(),
             (View::Order | View::Ending | View::Drift, _) => hearing.order(at, view == View::Drift),
+            (View::Memory, _) => hearing.recall(),
             (View::Habit, _) => hearing.habit(at),
             (View::Delay | View::DelayHabit, _) => hearing.delay(at),
             (View::Pace, _) => hearing.pace(at == 1),
@@ -122,16 +123,15 @@ impl<'a> Reasoner<'a> {
             .filter(|&other| other != moved.symbol);
         let chances =
             others.take(16).map(|other| (other, (-self.normal.order.surprise(grams.step(moved.from, other)).0).exp()));
-        chances.max_by(|one, other| one.1.total_cmp(&other.1)).map_or_else(String::new, |(other, chance)| {
-            let what = self
-                .vocabulary
-                .name(other)
-                .map_or("the case ends".to_owned(), |name| format!("{} comes", spoken(name)));
-            format!(
-                "; {} {what} there ({})",
-                if chance > 0.5 { "usually" } else { "more often" },
-                percent(chance.into())
-            )
-        })
+        chances
+            .max_by(|one, other| one.1.total_cmp(&other.1))
+            .map_or_else(String::new, |(other, chance)| self.expectation(other, chance.into()))
+    }
+
+    /// "; usually pathfind comes there (80%)".
+    pub fn expectation(&self, symbol: Symbol, chance: f64) -> String {
+        let what =
+            self.vocabulary.name(symbol).map_or("the case ends".to_owned(), |name| format!("{} comes", spoken(name)));
+        format!("; {} {what} there ({})", if chance > 0.5 { "usually" } else { "more often" }, percent(chance))
     }
 }

@@ -52,6 +52,17 @@ pub(super) struct Step {
     pub delay: i64,
 }
 
+/// The step of a case that most surprised an LSTM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Recall {
+    /// The view's value, in thousandths.
+    pub millinats: i32,
+    pub at: u32,
+    /// What was likeliest there, and how likely.
+    pub expected: Symbol,
+    pub percent: u8,
+}
+
 /// One case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Trace<'a> {
@@ -59,13 +70,16 @@ pub(super) struct Trace<'a> {
     pub edges: Edges,
     /// Whether its numbers of events can be compared with those of other cases.
     pub is_countable: bool,
+    pub recall: Option<Recall>,
 }
 
 /// All of a log's cases.
 pub(super) struct Tape<'a> {
     pub log: &'a Log,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     edges: Vec<Edges>,
+    /// For each case, or empty without an LSTM.
+    pub recalls: Vec<Recall>,
 }
 
 impl<'a> Tape<'a> {
@@ -97,7 +111,7 @@ impl<'a> Tape<'a> {
                 edges.open_end |= story.marks(actions.end - 1).passive;
             }
         }
-        Self { log, steps, edges }
+        Self { log, steps, edges, recalls: Vec::new() }
     }
 
     /// The events of `case`. A window starts with the last of the one before, so that the step between them is judged.
@@ -109,6 +123,6 @@ impl<'a> Tape<'a> {
     pub fn trace(&self, case: usize) -> Trace<'_> {
         let (edges, events) = (self.edges[case], self.events(case));
         let is_countable = edges == Edges::default() || self.log.is_full_window(case);
-        Trace { steps: &self.steps[events], edges, is_countable }
+        Trace { steps: &self.steps[events], edges, is_countable, recall: self.recalls.get(case).copied() }
     }
 }

@@ -24,10 +24,12 @@ pub(super) enum View {
     /// Slow or quick throughout.
     Pace,
     Counts,
+    /// The event that most surprised an LSTM.
+    Memory,
 }
 
 impl View {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Causes,
         Self::Order,
         Self::Ending,
@@ -37,6 +39,7 @@ impl View {
         Self::DelayHabit,
         Self::Pace,
         Self::Counts,
+        Self::Memory,
     ];
     /// The views that can judge one event as it arrives.
     pub const LIVE: [Self; 3] = [Self::Causes, Self::Order, Self::Delay];
@@ -179,6 +182,9 @@ impl Scorer {
         if timed > 0.0 {
             scores.raise(View::Pace, slowness.abs() / (timed + 2.0).sqrt(), usize::from(slowness > 0.0));
         }
+        if let Some(recall) = trace.recall {
+            scores.raise(View::Memory, recall.millinats as f32 / 1000.0 - unseen, recall.at as usize);
+        }
         self.bag.fill(trace);
         self.habits(normal, &mut scores);
         self.causes(normal, &mut scores);
@@ -198,6 +204,7 @@ impl Scorer {
         match view {
             View::Drift => 0,
             View::Pace => at,
+            View::Memory => trace.recall.map_or(0, |recall| recall.expected << 16 ^ symbol(at)),
             View::Counts => at << 8 | self.bag.counts[at as usize].min(5),
             _ => symbol(at.wrapping_sub(1)) << 16 ^ symbol(at),
         }

@@ -81,6 +81,18 @@ impl Hearing<'_> {
         (Oddity::Order, format!("{name} {}", self.after(at)), text, vec![at])
     }
 
+    pub fn recall(&self) -> Parts {
+        let (recall, last) = (self.trace.recall.unwrap_or_default(), self.trace.steps.len() - 1);
+        let (at, is_ending) = (last.min(recall.at as usize), recall.at as usize > last);
+        let (kind, what) = match self.name(at) {
+            name if is_ending => (Oddity::Ending, format!("stopping after {name}")),
+            name => (Oddity::Order, name.into_owned()),
+        };
+        let instead = self.by.expectation(recall.expected, f64::from(recall.percent.min(99)) / 100.0);
+        let text = format!("{what}{} does not fit what came earlier in the case{instead}", self.place(at));
+        (kind, format!("{what}, at odds with earlier events"), text, vec![at])
+    }
+
     pub fn habit(&self, at: usize) -> Parts {
         let (moved, name, after) = (self.moves[at], self.name(at), self.after(at));
         let mut all = self.alike(at, |other| self.moves[other].pair == moved.pair);

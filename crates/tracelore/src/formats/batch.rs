@@ -128,7 +128,8 @@ impl<'a> Batch<'a> {
     fn joined_event(&mut self) -> Result<u32, Problem> {
         let parts: Vec<&str> = self.event_parts.iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
         if parts.is_empty() {
-            return Err(lacks("event", &self.plan.columns.event[0]));
+            let column = self.plan.columns.event.first();
+            return column.map_or_else(|| Ok(self.event_types.intern("row")), |column| Err(lacks("event", column)));
         }
         let event = self.event_types.intern(&parts.join("+"));
         self.event_parts.iter_mut().for_each(String::clear);

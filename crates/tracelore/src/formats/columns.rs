@@ -123,6 +123,7 @@ impl Header<'_> {
     /// The field that labels cases: the one asked for, FlexFringe's `type`, or the one that Tracelore wrote.
     pub fn label(&self, options: &ReadOptions) -> Result<Option<String>, Problem> {
         match &options.label {
+            _ if options.labels_events => Ok(None),
             Some(name) => self.require(name, "--label").map(Some),
             None if self.0.iter().any(|name| usual_name(name) == "symb") => {
                 Ok(self.0.iter().find(|name| name.split(':').next() == Some("type")).cloned())
@@ -142,6 +143,8 @@ impl Header<'_> {
             Some(earlier) => earlier,
             None => match self.best(EVENT_NAMES) {
                 parts if !parts.is_empty() && parts.iter().all(|name| name.starts_with("symb:")) => parts,
+                // Rows of measurements can be labelled, and have no type.
+                none if none.is_empty() && options.labels_events => none,
                 _ => vec![self.usual(EVENT_NAMES, "event")?.ok_or_else(|| {
                     format!("no column has a usual name for the event; choose one with --event, from {}", self.list())
                 })?],

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::columns::Header;
+use super::conll::Conll;
 use super::delimited::Delimited;
 use super::fasta::Fasta;
 use super::json_array::JsonArray;
@@ -33,6 +34,7 @@ pub(super) enum Layout {
     Tacview(Tacview),
     Patterns(LinePatterns),
     Fasta(Fasta),
+    Conll(Conll),
     Strings(StringFile),
 }
 
@@ -49,6 +51,7 @@ macro_rules! with_parser {
             Layout::Tacview($parser) => $body,
             Layout::Patterns($parser) => $body,
             Layout::Fasta($parser) => $body,
+            Layout::Conll($parser) => $body,
             Layout::Strings($parser) => $body,
         }
     };
@@ -110,7 +113,8 @@ impl Layout {
             return RawText::new(head, options).map(Self::Raw);
         }
         let (given, by_name) = (options.format, format_of_name(Path::new(name)));
-        let is_marked = |format: &Format| matches!(format, Format::Xes | Format::JsonLines | Format::Fasta);
+        let is_marked =
+            |format: &Format| matches!(format, Format::Xes | Format::JsonLines | Format::Fasta | Format::Conll);
         match given.or_else(|| marked_format(head)).or(by_name.filter(is_marked)) {
             Some(Format::Xes) => return Ok(Self::Xes(Xes)),
             Some(Format::Tacview) => return Ok(Self::Tacview(Tacview)),
@@ -121,6 +125,7 @@ impl Layout {
                 return Err(Fault::in_file(format!("this is not a {format} file; drop --format")));
             }
             Some(Format::Fasta) => return Ok(Self::Fasta(Fasta)),
+            Some(Format::Conll) => return Ok(Self::Conll(Conll::new(head))),
             _ => {}
         }
         let is_table = |format: Format| matches!(format, Format::Csv | Format::Tsv);
@@ -129,6 +134,9 @@ impl Layout {
         let is_told = given.or(by_name).is_some_and(is_table);
         if given.is_none() && !is_told && Logfmt::fits(head) {
             return Ok(Self::Logfmt(Logfmt));
+        }
+        if given.is_none() && by_name != Some(Format::Csv) && !is_stamped && Conll::fits(head, options) {
+            return Ok(Self::Conll(Conll::new(head)));
         }
         // Lines of text may well have as many commas or bars each, but no header.
         let has_header = |table: &Delimited| {
@@ -140,7 +148,9 @@ impl Layout {
         };
         let table = given
             .is_none_or(is_table)
-            .then(|| Delimited::find(head, options, is_told || !options.columns.event.is_empty()))
+            .then(|| {
+                Delimited::find(head, options, is_told || options.labels_events || !options.columns.event.is_empty())
+            })
             .flatten();
         let hints: Vec<Format> = by_name.into_iter().chain(options.like.as_ref().map(|like| like.format)).collect();
         // A symbol with its delay, such as `12:30.55`, can pass for a time.
@@ -172,6 +182,7 @@ impl Layout {
             Self::Logfmt(_) => Format::Logfmt,
             Self::Patterns(_) | Self::Raw(_) => Format::Text,
             Self::Fasta(_) => Format::Fasta,
+            Self::Conll(_) => Format::Conll,
             Self::Strings(strings) => strings.format,
         }
     }

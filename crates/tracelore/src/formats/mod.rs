@@ -6,6 +6,7 @@
 mod batch;
 mod builder;
 mod columns;
+mod conll;
 mod delimited;
 mod excerpts;
 mod fasta;

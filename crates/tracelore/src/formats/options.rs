@@ -16,6 +16,8 @@ pub struct ReadOptions {
     pub columns: Columns,
     /// The field that labels each case.
     pub label: Option<String>,
+    /// Takes `label` to label each event instead. It is then an attribute, and may be absent.
+    pub labels_events: bool,
     /// Takes a field with a usual name, such as `label`, for the label if none is given.
     pub finds_label: bool,
     /// Names events by this classifier of an XES file.
@@ -66,6 +68,11 @@ impl RuleChoice {
 }
 
 impl ReadOptions {
+    /// Set for a labeller, which needs the attributes.
+    pub fn for_labelling(self) -> Self {
+        Self { labels_events: true, skip_attributes: false, ..self }
+    }
+
     /// Set so that no record is lost: rules apply only if they were given.
     pub fn for_copying(self) -> Self {
         Self {

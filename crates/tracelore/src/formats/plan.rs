@@ -66,7 +66,9 @@ pub(super) fn settle_rules(options: &ReadOptions) -> crate::Result<ReadOptions> 
         || options.classifier.is_some()
         || options.text != TextReading::default();
     match (&options.rules, &options.like) {
-        (RuleChoice::Given(_), _) if options.columns.case.is_some() || options.label.is_some() => {
+        (RuleChoice::Given(_), _)
+            if options.columns.case.is_some() || (options.label.is_some() && !options.labels_events) =>
+        {
             return Err(Error::Usage("rules make the cases; drop --case and --label, or pass --rules none".to_owned()));
         }
         (RuleChoice::Recognised, Some(Reading { rules: Some(rules), .. })) if options.columns.case.is_none() => {
@@ -212,7 +214,10 @@ impl Opened {
         if names.iter().all(|name| name == TRACE_NAME) {
             return Err("there are no events; check that this is the right file".to_owned());
         }
-        let mut columns = header.choose(&options, plan.rules.is_none())?;
+        // Labels often have a name, such as `activity`, that would otherwise make them the event.
+        let label = options.label.as_ref().filter(|_| options.labels_events).and_then(|label| header.find(label));
+        let others: Vec<String> = names.iter().filter(|name| Some(*name) != label.as_ref()).cloned().collect();
+        let mut columns = Header(&others).choose(&options, plan.rules.is_none())?;
         let mut warnings = Vec::new();
         if let Some(rules) = &plan.rules {
             (self.reading.rules, plan.time_style) = (Some(rules.source.clone()), rules.time_style.clone());

@@ -17,7 +17,7 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
             Format::NAMES.join(", ")
         ))
     })?;
-    if matches!(format, Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json) {
+    if matches!(format, Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json | Format::Conll) {
         return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
     }
     if format == Format::Parquet && path.extension().is_some_and(|extension| extension == "gz" || extension == "zst") {

@@ -30,6 +30,8 @@ named_enum! {
         Text = "text",
         /// Biological sequences, each letter an event.
         Fasta = "fasta",
+        /// CoNLL columns: an event on each line, and a blank line between cases.
+        Conll = "conll",
         /// RTI+ strings: a length, then pairs of symbol and delay.
         Rti = "rti",
         /// PAutomaC strings: a length, then symbols.
@@ -46,7 +48,21 @@ named_enum! {
 impl Format {
     /// Whether events have named fields, from which the case, event and time are chosen.
     pub fn has_columns(self) -> bool {
-        !matches!(self, Self::Fasta | Self::Rti | Self::Pautomac | Self::Abbadingo | Self::TimedAbbadingo | Self::Plain)
+        !matches!(
+            self,
+            Self::Fasta
+                | Self::Conll
+                | Self::Rti
+                | Self::Pautomac
+                | Self::Abbadingo
+                | Self::TimedAbbadingo
+                | Self::Plain
+        )
+    }
+
+    /// Whether a field that has no value may not be mentioned at all.
+    pub(crate) fn leaves_out_blanks(self) -> bool {
+        matches!(self, Self::JsonLines | Self::Json | Self::Logfmt | Self::Xes | Self::Tacview | Self::Text)
     }
 
     /// Whether each record starts a line of text, and makes sense without those around it.

@@ -1,4 +1,4 @@
-//! The model file. It holds counts, from which probabilities are remade.
+//! The model file.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::automaton::{Acceptor, Automaton, SavedAutomaton, State};
 use super::encoding::Encoding;
 use super::hmm::{Hmm, SavedHmm};
+use super::label::{Labeller, SavedLabeller};
+use super::lstm::{Lstm, SavedLstm};
 use super::markov::{Chain, SavedChain};
 use super::model::{Fitted, Model};
 use super::stored::AnyModel;
@@ -18,7 +20,9 @@ const FILE: Envelope = Envelope { kind: "model", version: 1, maker: "`tracelore 
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
-    encoding: Encoding,
+    /// A labeller has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<Encoding>,
     model: Saved,
 }
 
@@ -28,11 +32,13 @@ enum Saved {
     Automaton(SavedAutomaton),
     Markov(SavedChain),
     Hmm(Box<SavedHmm>),
+    Lstm(SavedLstm),
     Acceptor(Vec<State>),
+    Labeller(Box<SavedLabeller>),
 }
 
-fn write_json(encoding: &Encoding, model: Saved, out: &mut dyn Write) -> io::Result<()> {
-    FILE.write(&Contents { encoding: encoding.clone(), model }, out)
+fn write_json(encoding: Option<&Encoding>, model: Saved, out: &mut dyn Write) -> io::Result<()> {
+    FILE.write(&Contents { encoding: encoding.cloned(), model }, out)
 }
 
 impl Model {
@@ -42,8 +48,9 @@ impl Model {
             Fitted::Automaton(automaton) => Saved::Automaton(automaton.saved.clone()),
             Fitted::Markov(chain) => Saved::Markov(chain.save()),
             Fitted::Hmm(hmm) => Saved::Hmm(hmm.saved.clone().into()),
+            Fitted::Lstm(lstm) => Saved::Lstm(lstm.save()),
         };
-        write_json(&self.encoding, model, out)
+        write_json(Some(&self.encoding), model, out)
     }
 
     /// Reads a model file as [`AnyModel::load`] does, and refuses one that has no probabilities.
@@ -54,24 +61,27 @@ impl Model {
 
     /// Reads the text of a generative model's file. `name` appears in messages.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
-        match AnyModel::from_json(name, json)? {
-            AnyModel::Generative(model) => Ok(model),
-            AnyModel::Acceptor(_) => Err(Error::Model {
-                file: name.to_owned(),
-                problem: "this is an acceptor, which has no probabilities; `tracelore decode` gives its verdicts"
-                    .to_owned(),
-            }),
-        }
+        AnyModel::from_json(name, json)?
+            .into_generative()
+            .map_err(|error| Error::Model { file: name.to_owned(), problem: error.to_string() })
     }
 }
 
 impl AnyModel {
+    /// Writes the text of a model file.
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::Generative(model) => model.write_json(out),
+            Self::Acceptor(acceptor) => {
+                write_json(Some(&acceptor.encoding), Saved::Acceptor(acceptor.states.clone()), out)
+            }
+            Self::Labeller(labeller) => write_json(None, Saved::Labeller(labeller.save().into()), out),
+        }
+    }
+
     /// Writes the model to `path`, which is left as it was if that fails.
     pub fn save(&self, path: &Path) -> Result<()> {
-        write_file(path, |out| match self {
-            Self::Generative(model) => model.write_json(out),
-            Self::Acceptor(acceptor) => write_json(&acceptor.encoding, Saved::Acceptor(acceptor.states.clone()), out),
-        })
+        write_file(path, |out| self.write_json(out))
     }
 
     /// Reads a model file, which may be compressed with gzip. `-` is standard input.
@@ -83,14 +93,17 @@ impl AnyModel {
     /// Reads the text of a model file. `name` appears in messages.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
         FILE.read(name, json, |Contents { encoding, model }| {
-            let generative = |fitted: Fitted| Self::Generative(Model { fitted, encoding: encoding.clone() });
-            match model {
-                _ if !encoding.is_sound() => None,
-                Saved::Automaton(saved) => Automaton::load(saved, &encoding).map(Fitted::Automaton).map(generative),
-                Saved::Markov(saved) => Chain::load(saved, encoding.shape()).map(Fitted::Markov).map(generative),
-                Saved::Hmm(saved) => Hmm::load(*saved, encoding.shape()).map(Fitted::Hmm).map(generative),
-                Saved::Acceptor(states) => Acceptor::load(states, encoding).map(Self::Acceptor),
-            }
+            let encoding = encoding.filter(Encoding::is_sound);
+            let shape = encoding.as_ref().map(Encoding::shape);
+            let fitted = match model {
+                Saved::Labeller(saved) => return Labeller::load(*saved).map(Self::Labeller),
+                Saved::Acceptor(states) => return Acceptor::load(states, encoding?).map(Self::Acceptor),
+                Saved::Automaton(saved) => Fitted::Automaton(Automaton::load(saved, encoding.as_ref()?)?),
+                Saved::Markov(saved) => Fitted::Markov(Chain::load(saved, shape?)?),
+                Saved::Hmm(saved) => Fitted::Hmm(Hmm::load(*saved, shape?)?),
+                Saved::Lstm(saved) => Fitted::Lstm(Lstm::load(saved, shape?)?),
+            };
+            Some(Self::Generative(Model { fitted, encoding: encoding? }))
         })
     }
 }

@@ -6,12 +6,14 @@
 mod auto;
 mod automaton;
 mod background;
-mod cases;
+pub(crate) mod cases;
 mod decode;
-mod encoding;
+pub(crate) mod encoding;
 mod file;
 mod graph;
 mod hmm;
+mod label;
+pub(crate) mod lstm;
 mod markov;
 mod model;
 mod options;
@@ -27,6 +29,8 @@ pub use automaton::{Acceptor, AcceptorOptions, AutomatonOptions, Method, RandomA
 pub use decode::DecodeOptions;
 pub use graph::{Edge, Graph, Node};
 pub use hmm::{Curve, History, HmmOptions, StateRange, Trial};
+pub use label::{LabelMethod, LabelOptions, Labeller, Labelling, MethodComparison, MethodTrial, Templates};
+pub use lstm::LstmOptions;
 pub use markov::MarkovOptions;
 pub use model::{Learner, Model};
 pub use options::{BinChoice, Endings, LearnOptions};

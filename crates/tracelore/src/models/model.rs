@@ -5,6 +5,7 @@ use super::cases::Cases;
 use super::encoding::Encoding;
 use super::graph::Graph;
 use super::hmm::{self, History, Hmm, HmmOptions};
+use super::lstm::{Lstm, LstmOptions};
 use super::markov::{self, Chain, MarkovOptions};
 use super::options::{Endings, LearnOptions};
 use super::process::Process;
@@ -23,6 +24,8 @@ pub enum Learner {
     Markov(MarkovOptions),
     /// A hidden Markov model.
     Hmm(HmmOptions),
+    /// A recurrent network.
+    Lstm(LstmOptions),
 }
 
 impl Learner {
@@ -30,17 +33,18 @@ impl Learner {
         Ok(match self {
             Self::Automaton(options) => Fitted::Automaton(automaton::learn(cases, options, seed, progress)?),
             Self::Hmm(options) => Fitted::Hmm(hmm::learn(cases, options, seed, progress)?),
+            Self::Lstm(options) => Fitted::Lstm(Lstm::learn(cases, options, seed, progress)?),
             Self::Markov(options) => Fitted::Markov(markov::learn(cases, options, seed, progress)?),
         })
     }
 }
 
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "a program holds only a few")]
 pub(crate) enum Fitted {
     Automaton(Automaton),
     Markov(Chain),
     Hmm(Hmm),
+    Lstm(Lstm),
 }
 
 /// Evaluates `$body` with `$process` bound to the [`Process`] in a [`Fitted`], compiled apart for each kind.
@@ -50,6 +54,7 @@ macro_rules! with_process {
             $crate::models::model::Fitted::Automaton($process) => $body,
             $crate::models::model::Fitted::Markov($process) => $body,
             $crate::models::model::Fitted::Hmm($process) => $body,
+            $crate::models::model::Fitted::Lstm($process) => $body,
         }
     };
 }

@@ -3,27 +3,42 @@
 use super::automaton::Acceptor;
 use super::decode::DecodeOptions;
 use super::graph::Graph;
+use super::label::Labeller;
 use super::model::Model;
 use crate::formats::ReadOptions;
 use crate::log::Log;
-use crate::{Progress, Table};
+use crate::{Error, Progress, Result, Table};
 
 /// Anything that can be learned and saved. It prints as its kind and size.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "a program holds only a few")]
 pub enum AnyModel {
     /// A model that gives cases probabilities.
     Generative(Model),
     /// A model that accepts or rejects them.
     Acceptor(Acceptor),
+    /// A model that labels their events.
+    Labeller(Labeller),
 }
 
 impl AnyModel {
+    /// The model, unless it is of a sort that has no probabilities for cases.
+    pub fn into_generative(self) -> Result<Model> {
+        let (sort, results) = match self {
+            Self::Generative(model) => return Ok(model),
+            Self::Acceptor(_) => ("an acceptor", "verdicts"),
+            Self::Labeller(_) => ("a labeller", "labels"),
+        };
+        Err(Error::Unsuitable(format!(
+            "this is {sort}, which has no probabilities for cases; `tracelore decode` gives its {results}"
+        )))
+    }
+
     /// `options`, set to read a log in the way that this model's own was read.
     pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
         match self {
             Self::Generative(model) => model.read_options(options),
             Self::Acceptor(acceptor) => acceptor.encoding.read_options(options),
+            Self::Labeller(labeller) => labeller.read_options(options),
         }
     }
 
@@ -32,6 +47,7 @@ impl AnyModel {
         match self {
             Self::Generative(model) => model.graph(),
             Self::Acceptor(acceptor) => acceptor.graph(),
+            Self::Labeller(labeller) => labeller.graph(),
         }
     }
 
@@ -40,15 +56,17 @@ impl AnyModel {
         match self {
             Self::Generative(model) => model.table(),
             Self::Acceptor(acceptor) => acceptor.table(),
+            Self::Labeller(labeller) => labeller.table(),
         }
     }
 
-    /// A row for each event of `log`, with its state and any verdict.
-    pub fn decode<'a>(&'a self, log: &'a Log, options: DecodeOptions, progress: &dyn Progress) -> Table<'a> {
-        match self {
+    /// A row for each event of `log`, with its state, verdict or label.
+    pub fn decode<'a>(&'a self, log: &'a Log, options: DecodeOptions, progress: &dyn Progress) -> Result<Table<'a>> {
+        Ok(match self {
             Self::Generative(model) => model.run(log, progress).into_state_table(options),
             Self::Acceptor(acceptor) => acceptor.state_table(log, options.last_only, progress),
-        }
+            Self::Labeller(labeller) => labeller.label(log, progress)?.into_table(options.last_only),
+        })
     }
 }
 
@@ -57,6 +75,7 @@ impl std::fmt::Display for AnyModel {
         match self {
             Self::Generative(model) => model.fmt(out),
             Self::Acceptor(acceptor) => acceptor.fmt(out),
+            Self::Labeller(labeller) => labeller.fmt(out),
         }
     }
 }

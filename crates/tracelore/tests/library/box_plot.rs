@@ -3,8 +3,12 @@ use tracelore::detect::{Baseline, DetectMethod, DetectOptions, detect};
 
 use crate::support::*;
 
-const BOX_PLOT: DetectOptions =
-    DetectOptions { method: DetectMethod::BoxPlot, threshold: None, false_alarms: 0.1, group_by: None };
+const BOX_PLOT: DetectOptions = DetectOptions {
+    method: DetectMethod::BoxPlot,
+    threshold: None,
+    false_alarms: 0.1,
+    profile: tracelore::detect::ProfileOptions { group_by: None, lstm: false },
+};
 
 #[test]
 fn the_examples_planted_cases_rank_first() {

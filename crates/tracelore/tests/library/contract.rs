@@ -1,7 +1,7 @@
 //! What every kind of generative model promises, on every sort of log.
 
 use rand::RngExt;
-use tracelore::models::{Endings, HmmOptions, LearnOptions, Learner, Method, SampleOptions};
+use tracelore::models::{Endings, HmmOptions, LearnOptions, Learner, LstmOptions, Method, SampleOptions};
 use tracelore::{Log, Model, Silent};
 
 use crate::support::*;
@@ -19,7 +19,8 @@ fn learners() -> Vec<Learner> {
         },
         HmmOptions { states: "3".parse().ok(), restarts: 2, emits_on_transitions: true, ..HmmOptions::default() },
     ];
-    automata.chain([None, Some(0), Some(3)].map(chain)).chain(hmms.map(Learner::Hmm)).collect()
+    let lstm = Learner::Lstm(LstmOptions { hidden: 16, layers: 2, epochs: 30, ..LstmOptions::default() });
+    automata.chain([None, Some(0), Some(3)].map(chain)).chain(hmms.map(Learner::Hmm)).chain([lstm]).collect()
 }
 
 fn logs() -> Vec<Log> {

@@ -101,7 +101,10 @@ fn a_case_is_compared_with_its_peers() {
             .map(|row| if row.starts_with("p8,") { row.replace("steel", "tin") } else { row.to_owned() } + "\n")
             .collect::<String>(),
     );
-    let options = DetectOptions { group_by: Some("Metal".to_owned()), ..DetectOptions::default() };
+    let options = DetectOptions {
+        profile: tracelore::detect::ProfileOptions { group_by: Some("Metal".to_owned()), lstm: false },
+        ..DetectOptions::default()
+    };
     let grouped = flagged(&log, &detect(&log, Baseline::Log(&baseline), &options, &Silent).unwrap());
     assert!(grouped.len() == 1 && grouped[0].starts_with("p8: inspect came"), "{grouped:?}");
     assert!(flagged(&log, &judge(&log, Baseline::Log(&baseline))).is_empty());
@@ -112,7 +115,7 @@ fn a_saved_profile_judges_as_its_baseline_does_and_a_damaged_one_is_refused() {
     let (baseline, log) = (read(clean(300, 8)), read(workshop(100, 9, one_of_each)));
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("normal.json");
-    Profile::learn(&baseline, None, &Silent).unwrap().save(&path).unwrap();
+    Profile::learn(&baseline, &Default::default(), &Silent).unwrap().save(&path).unwrap();
     let table = |baseline| rows(judge(&log, baseline).table(&log));
     assert_eq!(table(Baseline::Profile(&Profile::load(&path).unwrap())), table(Baseline::Log(&baseline)));
     let text = std::fs::read_to_string(&path).unwrap();

@@ -113,7 +113,7 @@ fn fuzz_model_files_and_profiles() {
     });
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("profile.json");
-    Profile::learn(&log, None, &Silent).unwrap().save(&path).unwrap();
+    Profile::learn(&log, &Default::default(), &Silent).unwrap().save(&path).unwrap();
     fuzz(&[&std::fs::read_to_string(&path).unwrap()], 8, |bytes| {
         std::fs::write(&path, bytes).unwrap();
         if let Ok(profile) = Profile::load(&path) {

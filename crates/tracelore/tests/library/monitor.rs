@@ -15,7 +15,7 @@ use crate::support::*;
 use crate::workshop::{clean, one_of_each, workshop};
 
 fn profile(text: &str) -> Profile {
-    Profile::learn(&read(text), None, &Silent).unwrap()
+    Profile::learn(&read(text), &Default::default(), &Silent).unwrap()
 }
 
 fn watch_text(profile: &Profile, text: impl AsRef<[u8]>) -> (Vec<Value>, Watched) {

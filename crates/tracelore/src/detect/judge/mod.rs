@@ -76,7 +76,7 @@ impl Panel {
             _ if !is_used(view) => 0.0,
             // Sums over events have the wildest tails among normal cases.
             View::Habit | View::Drift | View::DelayHabit | View::Pace => 0.2,
-            View::Causes | View::Delay | View::Counts => 1.0,
+            View::Causes | View::Delay | View::Counts | View::Memory => 1.0,
         };
         Self {
             tails: std::array::from_fn(|view| Tail::of_baseline(column(baseline, view))),

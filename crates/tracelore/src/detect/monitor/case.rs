@@ -31,7 +31,7 @@ pub(super) struct Case {
 impl Case {
     pub fn trace(&self, open_end: bool) -> Trace<'_> {
         let edges = Edges { open_start: self.open_start, open_end: open_end || self.is_struck };
-        Trace { steps: &self.steps, edges, is_countable: edges == Edges::default() }
+        Trace { steps: &self.steps, edges, is_countable: edges == Edges::default(), recall: None }
     }
 
     /// Forgets all steps but the last, from which the next piece carries on.

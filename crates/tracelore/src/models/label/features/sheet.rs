@@ -1,0 +1,100 @@
+//! The fields of a log's events, as columns.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::log::Log;
+use crate::log::names::{Names, Strings};
+use crate::log::times::NO_DELAY;
+use crate::words::quoted;
+use crate::{Error, Result};
+
+/// Something that is known about each event.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(in crate::models::label) enum Field {
+    Event,
+    Delay,
+    Attribute(String),
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Event => "event",
+            Self::Delay => "delay",
+            Self::Attribute(name) => name,
+        })
+    }
+}
+
+/// One column: some values, and which of them each event has.
+pub(in crate::models::label) struct Values {
+    /// Empty for delays.
+    pub words: Strings,
+    /// NaN where a value is no number.
+    pub numbers: Vec<f64>,
+    pub ids: Vec<u32>,
+}
+
+pub(in crate::models::label) struct Sheet {
+    pub fields: Vec<Field>,
+    pub values: Vec<Values>,
+}
+
+impl Values {
+    fn of_words(words: Strings, ids: Vec<u32>) -> Self {
+        let parse = |text: &str| {
+            text.parse().ok().or_else(|| text.contains(',').then(|| text.replace(',', ".").parse().ok())?)
+        };
+        let numbers =
+            words.iter().map(|text| parse(text).filter(|number: &f64| number.is_finite()).unwrap_or(f64::NAN));
+        Self { numbers: numbers.collect(), words, ids }
+    }
+}
+
+impl Sheet {
+    /// Fails if the log lacks one of `fields`.
+    pub fn read(log: &Log, fields: Vec<Field>) -> Result<Self> {
+        let lacks = |what: &str| {
+            Error::Unsuitable(format!("the labeller uses {what}, which this log lacks; add it, or learn without it"))
+        };
+        let mut attributes: Vec<Option<(Names, Vec<u32>)>> = log.attribute_names().map(|_| None).collect();
+        let index_of = |name: &str| log.attribute_index(name).ok();
+        let blanks = || {
+            let mut names = Names::default();
+            let blank = names.intern("");
+            (names, vec![blank; log.event_count()])
+        };
+        for field in &fields {
+            if let Field::Attribute(name) = field {
+                index_of(name).into_iter().for_each(|index| attributes[index] = Some(blanks()));
+            }
+        }
+        for event in 0..log.event_count() {
+            for (index, value) in log.attributes(event) {
+                attributes[index].iter_mut().for_each(|(names, ids)| ids[event] = names.intern(value));
+            }
+        }
+        let values = |field: &Field| match field {
+            Field::Event => Ok(Values::of_words(log.alphabet.clone(), log.events.clone())),
+            Field::Delay => {
+                let (_, unit) = log.clock().ok_or_else(|| lacks("the time"))?;
+                let number = |delay: i64| if delay == NO_DELAY { f64::NAN } else { unit.as_float(delay) };
+                let (numbers, ids) = log.uncut_delays().into_iter().map(number).zip(0..).unzip();
+                Ok(Values { words: Strings::default(), numbers, ids })
+            }
+            Field::Attribute(name) => {
+                // A column may be there and blank throughout, and formats with no header leave such a column out.
+                let is_blank = log.attributes.offered().iter().any(|other| other == name)
+                    || log.sources().iter().any(|source| source.reading.format.leaves_out_blanks());
+                let column =
+                    index_of(name).and_then(|index| attributes[index].take()).or_else(|| is_blank.then(blanks));
+                let (names, ids) = column.ok_or_else(|| lacks(&format!("the column {}", quoted(name))))?;
+                Ok(Values::of_words(names.into_strings(), ids))
+            }
+        };
+        Ok(Self { values: fields.iter().map(values).collect::<Result<_>>()?, fields })
+    }
+}
