@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use tracelore::causes::{Rules, pack_table};
-use tracelore::debrief::{DebriefOptions, episodes};
+use tracelore::debrief::{DebriefOptions, Episodes, episodes};
 use tracelore::formats::ReadOptions;
 use tracelore::models::LearnOptions;
 use tracelore::report::CausalGraph;
-use tracelore::{Progress, Result, check_output, formats};
+use tracelore::{Log, Progress, Result, check_output, formats};
 
 use crate::arguments::{Causes, Why};
 use crate::terminal::{Terminal, is_screen};
@@ -19,9 +19,7 @@ pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
     let story = log.needed_story()?;
     terminal.remark(&format!("{}.", story.size()));
     log.notes().iter().for_each(|note| terminal.remark(note));
-    let learn = LearnOptions { seed: arguments.seed.value, ..LearnOptions::default() };
-    let options = DebriefOptions { learn, ..DebriefOptions::default() };
-    let episodes = arguments.episodes.then(|| episodes(&log, &options, terminal)).transpose()?;
+    let episodes = arguments.episodes(&log, terminal)?;
     let graph = CausalGraph { story, episodes: episodes.as_ref() };
     terminal.clear();
     match arguments {
@@ -32,12 +30,31 @@ pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
     }
 }
 
-pub fn why(Why { line, file, limit, input }: &Why, terminal: &Terminal) -> Result<()> {
-    let log = formats::read(&input.logs, &input.with_links()?, terminal)?;
-    let story = log.needed_story()?;
-    let mut explanation = story.explain(story.action_at(*line, file.as_deref())?, usize::from(*limit));
-    explanation.quotes = formats::excerpts(story.actions(), explanation.actions());
-    terminal.print(explanation)
+pub fn why(arguments: &Why, terminal: &Terminal) -> Result<()> {
+    terminal.print(arguments.explain(&formats::read(
+        &arguments.input.logs,
+        &arguments.input.with_links()?,
+        terminal,
+    )?)?)
+}
+
+impl Causes {
+    /// The episodes of `log`, if they were asked for.
+    pub fn episodes<'a>(&self, log: &'a Log, progress: &dyn Progress) -> Result<Option<Episodes<'a>>> {
+        let learn = LearnOptions { seed: self.seed.value, ..LearnOptions::default() };
+        self.episodes
+            .then(|| episodes(log, &DebriefOptions { learn, ..DebriefOptions::default() }, progress))
+            .transpose()
+    }
+}
+
+impl Why {
+    pub fn explain(&self, log: &Log) -> Result<String> {
+        let story = log.needed_story()?;
+        let mut explanation = story.explain(story.action_at(self.line, self.file.as_deref())?, self.limit.into());
+        explanation.quotes = formats::excerpts(story.actions(), explanation.actions());
+        Ok(explanation.to_string())
+    }
 }
 
 pub fn rules(name: Option<&Path>, terminal: &Terminal) -> Result<()> {

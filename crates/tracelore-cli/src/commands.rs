@@ -1,18 +1,21 @@
 //! Each command as a few calls to the library.
 
+use std::ffi::OsString;
+
+use clap::CommandFactory;
 use tracelore::formats;
 use tracelore::models::{AnyModel, DecodeOptions, Endings, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
 use tracelore::{Log, Model, Result, Table, check_output};
 
-use crate::arguments::{Applied, Command, LogOutput};
+use crate::arguments::{Applied, Arguments, Command, LogOutput};
 use crate::judge;
 use crate::terminal::{Terminal, is_screen};
 
-pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
+pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<()> {
     match command {
         Command::Debrief { output, judging, modelling, input } => {
-            judge::write_debrief(output, &judging, &modelling, &input, terminal)
+            judge::write_debrief(output, &judging, &modelling, &input, words, terminal)
         }
         Command::Inspect { json, input } => {
             let summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.whole().summary();
@@ -33,7 +36,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
         Command::Causes(causes) => crate::causes::causes(&causes, terminal),
         Command::Why(why) => crate::causes::why(&why, terminal),
         Command::Rules { rules } => crate::causes::rules(rules.as_deref(), terminal),
-        Command::Learn(kind) => crate::learn::run(kind, terminal),
+        Command::Learn(kind) => crate::learn::run(&kind, terminal),
         Command::Score { events, endings, applied } => {
             apply(&applied, endings, terminal, |run| if events { run.event_table() } else { run.case_table() })
         }
@@ -63,6 +66,11 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<()> {
         }
         Command::Compare { before, after, output, reading } => {
             judge::compare([&before, &after], &output.path, &reading, terminal)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tracelore", &mut script);
+            terminal.print(String::from_utf8_lossy(&script))
         }
         Command::Watch(watch) => judge::watch(&watch, terminal),
         Command::Detect(detect) => judge::detect(&detect, terminal),

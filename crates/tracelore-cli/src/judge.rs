@@ -1,7 +1,9 @@
 //! The commands that hold a log against normal behaviour.
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tracelore::debrief::{DebriefOptions, change_table, debrief};
 use tracelore::detect::{self, Baseline, Profile, read_labels};
@@ -11,67 +13,52 @@ use tracelore::{Error, Log, Progress, Result, check_output, report, write_file};
 use crate::arguments::{Detect, Input, Judging, Modelling, Reading, Watch};
 use crate::terminal::Terminal;
 
-/// A log and its baseline, read in the same way.
-struct Logs {
-    log: Log,
-    normal: Option<Log>,
-    profile: Option<Profile>,
+/// What stands for normal behaviour, held for as long as it is needed.
+pub enum Normal {
+    Itself,
+    Log(Arc<Log>),
+    Profile(Arc<Profile>),
 }
 
-impl Logs {
-    fn read(input: &Input, judging: &Judging, options: ReadOptions, terminal: &Terminal) -> Result<Self> {
-        let skip_attributes = options.skip_attributes && judging.profiling.group_by.is_none();
-        let mut options = ReadOptions { needs_cases: true, skip_attributes, ..options };
-        let (mut normal, mut profile) = (None, None);
-        match &judging.baseline[..] {
-            [] => {}
-            [path] if Profile::is_at(path) => options = profile.insert(Profile::load(path)?).read_options(options),
-            paths => {
-                options.like = Some(
-                    normal
-                        .insert(formats::read(
-                            paths,
-                            &ReadOptions { infers_links: false, ..options.clone() },
-                            terminal,
-                        )?)
-                        .sources()[0]
-                        .reading
-                        .clone(),
-                )
-            }
+impl Normal {
+    pub fn baseline(&self) -> Baseline<'_> {
+        match self {
+            Self::Itself => Baseline::Itself,
+            Self::Log(log) => Baseline::Log(log),
+            Self::Profile(profile) => Baseline::Profile(profile),
         }
-        Ok(Self { log: formats::read(&input.logs, &options, terminal)?, normal, profile })
-    }
-
-    fn baseline(&self) -> Baseline<'_> {
-        self.normal
-            .as_ref()
-            .map(Baseline::Log)
-            .or(self.profile.as_ref().map(Baseline::Profile))
-            .unwrap_or(Baseline::Itself)
     }
 }
 
-pub fn detect(Detect { judging, labels, output, input }: &Detect, terminal: &Terminal) -> Result<()> {
+/// A log and its baseline, read in the same way.
+fn read_both(input: &Input, judging: &Judging, options: ReadOptions, terminal: &Terminal) -> Result<(Log, Normal)> {
+    let options = judging.options().profile.read_options(options);
+    let normal = match &judging.baseline[..] {
+        [] => Normal::Itself,
+        [path] if Profile::is_at(path) => Normal::Profile(Profile::load(path)?.into()),
+        paths => {
+            Normal::Log(formats::read(paths, &ReadOptions { infers_links: false, ..options.clone() }, terminal)?.into())
+        }
+    };
+    Ok((formats::read(&input.logs, &normal.baseline().read_options(options), terminal)?, normal))
+}
+
+pub(crate) fn detect(Detect { judging, labels, output, input }: &Detect, terminal: &Terminal) -> Result<()> {
     check_output(&output.path, input.files().chain(&judging.baseline).chain(labels))?;
-    let logs = Logs::read(input, judging, input.options()?, terminal)?;
-    let labels = labels.as_ref().map(|path| read_labels(path, &logs.log, terminal)).transpose()?;
-    let detection = detect::detect(&logs.log, logs.baseline(), &judging.options(), terminal)?;
-    terminal.show(detection.table(&logs.log), &output.path)?;
+    let (log, normal) = read_both(input, judging, input.options()?, terminal)?;
+    let labels = labels.as_ref().map(|path| read_labels(path, &log, terminal)).transpose()?;
+    let detection = detect::detect(&log, normal.baseline(), &judging.options(), terminal)?;
+    terminal.show(detection.table(&log), &output.path)?;
     terminal.say(&detection.to_string());
     labels.iter().for_each(|labels| terminal.remark(&detection.accuracy(labels).to_string()));
     Ok(())
 }
 
-pub fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, terminal: &Terminal) -> Result<()> {
+pub(crate) fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, terminal: &Terminal) -> Result<()> {
     check_output(output, paths.into_iter().chain(&reading.rules))?;
     let options = ReadOptions { needs_cases: true, skip_attributes: true, ..reading.options()? };
     let before = formats::read(&paths[..1], &options, terminal)?;
-    let after = formats::read(
-        &paths[1..],
-        &ReadOptions { like: Some(before.sources()[0].reading.clone()), ..options },
-        terminal,
-    )?;
+    let after = formats::read(&paths[1..], &options.after(&before), terminal)?;
     let changes = tracelore::debrief::compare(&before, &after);
     if changes.is_empty() {
         terminal.remark("No transition or delay differs by more than chance.");
@@ -79,7 +66,7 @@ pub fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, terminal:
     terminal.show(change_table(&changes), output)
 }
 
-pub fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
+pub(crate) fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
     let (profile, mut out) = (Profile::load(&arguments.profile)?, BufWriter::new(io::stdout().lock()));
     terminal.stop_gently();
     let reading = ReadOptions { skip_attributes: true, ..arguments.reading.options()? };
@@ -88,11 +75,12 @@ pub fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
     Ok(())
 }
 
-pub fn write_debrief(
+pub(crate) fn write_debrief(
     output: Option<PathBuf>,
     judging: &Judging,
     modelling: &Modelling,
     input: &Input,
+    words: &[OsString],
     terminal: &Terminal,
 ) -> Result<()> {
     let path = output.as_deref().unwrap_or(Path::new("report.html"));
@@ -102,14 +90,12 @@ pub fn write_debrief(
         ));
     }
     check_output(path, input.files().chain(&judging.baseline))?;
-    let logs = Logs::read(input, judging, input.with_links()?, terminal)?;
+    let (log, normal) = read_both(input, judging, input.with_links()?, terminal)?;
     let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
-    let debrief = debrief(&logs.log, logs.baseline(), &options, terminal)?;
+    let debrief = debrief(&log, normal.baseline(), &options, terminal)?;
     terminal.begin("Drawing", None);
-    let page = report::page(
-        &debrief,
-        &std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
-    );
+    let page =
+        report::page(&debrief, &words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>());
     write_file(path, |out| out.write_all(page.as_bytes()))?;
     if path == Path::new("-") {
         return Ok(());

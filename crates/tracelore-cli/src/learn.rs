@@ -1,91 +1,91 @@
 //! The `learn` command.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tracelore::detect::Profile;
 use tracelore::formats::{self, ReadOptions};
-use tracelore::models::{Acceptor, AcceptorOptions, AnyModel, AutomatonOptions, Labeller, Learner, MarkovOptions};
-use tracelore::{Error, Log, Model, Progress, Result, check_output};
+use tracelore::models::{Acceptor, AcceptorOptions, AnyModel, Labeller};
+use tracelore::{Error, Log, Model, Progress, Result, Table, check_output};
 
-use crate::arguments::{Files, Kind, LabelFlags, Learning};
+use crate::arguments::Kind;
 use crate::terminal::Terminal;
 
-pub fn run(kind: Kind, terminal: &Terminal) -> Result<()> {
-    match kind {
-        Kind::Profile { profiling, files } => {
-            let options = ReadOptions {
-                skip_attributes: profiling.group_by.is_none(),
-                needs_cases: true,
-                ..files.input.options()?
-            };
-            let profile = Profile::learn(&read(&files, &options, terminal)?, &profiling.options(), terminal)?;
-            profile.save(&files.output)?;
-            terminal.remark(&format!("Learned: {profile}."));
-            Ok(())
-        }
-        Kind::Automaton { method, significance, max_states, patience, learning } => generative(
-            &Learner::Automaton(AutomatonOptions { method, significance, max_states, patience }),
-            &learning,
-            terminal,
-        ),
-        Kind::Markov { order, learning } => generative(&Learner::Markov(MarkovOptions { order }), &learning, terminal),
-        Kind::Hmm { hmm, learning: Learning { modelling, files } } => {
-            let log = read(
-                &files,
-                &ReadOptions { skip_attributes: hmm.weight.is_none(), ..files.input.options()? },
-                terminal,
-            )?;
-            let model = Model::learn(&log, &Learner::Hmm(hmm.options(&log)?), &modelling.options(), terminal)?;
-            save(&AnyModel::Generative(model), &files.output, terminal)
-        }
-        Kind::Lstm { lstm, learning } => generative(&Learner::Lstm(lstm.options()), &learning, terminal),
-        Kind::Labeller(flags) => labeller(&flags, terminal),
-        Kind::Auto(Learning { modelling, files }) => {
-            let comparison =
-                Model::learn_best(&read(&files, &files.input.options()?, terminal)?, &modelling.options(), terminal)?;
-            save(&AnyModel::Generative(comparison.model.clone()), &files.output, terminal)?;
-            let standard_output = Path::new("-");
-            if files.output == standard_output { Ok(()) } else { terminal.show(comparison.table(), standard_output) }
-        }
-        Kind::Acceptor { positive, seed, files } => {
-            let log = read(&files, &ReadOptions { finds_label: true, ..files.input.options()? }, terminal)?;
-            let acceptor = Acceptor::learn(&log, &AcceptorOptions { positive, seed: seed.value }, terminal)?;
-            save(&AnyModel::Acceptor(acceptor), &files.output, terminal)
-        }
-    }
+/// What `learn` saves.
+pub enum Learned {
+    Model(Box<AnyModel>),
+    Profile(Box<Profile>),
 }
 
-fn generative(learner: &Learner, Learning { modelling, files }: &Learning, terminal: &Terminal) -> Result<()> {
-    let log = read(files, &files.input.options()?, terminal)?;
-    save(&AnyModel::Generative(Model::learn(&log, learner, &modelling.options(), terminal)?), &files.output, terminal)
+/// Learns from the log that `read` gives, and shows any comparison of kinds or methods. An HMM may have a `start`.
+///
+/// It gives nothing if it was asked only to compare.
+pub fn learn(
+    kind: &Kind,
+    start: Option<Model>,
+    read: &dyn Fn(&ReadOptions) -> Result<Arc<Log>>,
+    show: &mut dyn FnMut(Table) -> Result<()>,
+    progress: &dyn Progress,
+) -> Result<Option<Learned>> {
+    let reading = kind.files().0.options()?;
+    let model = match kind {
+        Kind::Profile { profiling, .. } => {
+            let options = profiling.options();
+            return Ok(Some(Learned::Profile(
+                Profile::learn(&*read(&options.read_options(reading))?, &options, progress)?.into(),
+            )));
+        }
+        Kind::Auto(learning) => {
+            let comparison = Model::learn_best(&*read(&reading)?, &learning.modelling.options(), progress)?;
+            show(comparison.table())?;
+            AnyModel::Generative(comparison.model)
+        }
+        Kind::Acceptor { positive, seed, .. } => {
+            let log = read(&ReadOptions { finds_label: true, ..reading })?;
+            AnyModel::Acceptor(Acceptor::learn(
+                &log,
+                &AcceptorOptions { positive: positive.clone(), seed: seed.value },
+                progress,
+            )?)
+        }
+        Kind::Labeller(flags) => {
+            let (mut options, log) = (flags.options()?, read(&reading.for_labelling())?);
+            if flags.compares() {
+                let comparison = Labeller::compare(&log, &options, progress)?;
+                options.method = comparison.trials[0].method;
+                show(comparison.table())?;
+            }
+            if flags.output.is_none() {
+                return Ok(None);
+            }
+            AnyModel::Labeller(Labeller::learn(&log, &options, progress)?)
+        }
+        Kind::Automaton { .. } | Kind::Markov { .. } | Kind::Hmm { .. } | Kind::Lstm { .. } => {
+            let has_weights = matches!(kind, Kind::Hmm { hmm, .. } if hmm.weight.is_some());
+            let log = read(&ReadOptions { skip_attributes: !has_weights, ..reading })?;
+            let (learner, learning) = kind.learner(start, Some(&log))?.expect("these kinds have learners");
+            AnyModel::Generative(Model::learn(&log, &learner, &learning.modelling.options(), progress)?)
+        }
+    };
+    Ok(Some(Learned::Model(model.into())))
 }
 
-fn labeller(flags: &LabelFlags, terminal: &Terminal) -> Result<()> {
-    match &flags.output {
-        Some(path) => check_output(path, flags.input.files().chain(&flags.template))?,
-        None if flags.compares() => {}
+pub(crate) fn run(kind: &Kind, terminal: &Terminal) -> Result<()> {
+    let ((input, output), standard_output) = (kind.files(), Path::new("-"));
+    let template = if let Kind::Labeller(flags) = kind { flags.template.as_ref() } else { None };
+    match output {
+        Some(path) => check_output(path, input.files().chain(template))?,
+        None if matches!(kind, Kind::Labeller(flags) if flags.compares()) => {}
         None => return Err(Error::Usage("name the model file with -o".to_owned())),
     }
-    let mut options = flags.options()?;
-    let log = formats::read(&flags.input.logs, &flags.input.options()?.for_labelling(), terminal)?;
-    if flags.compares() {
-        let (comparison, standard_output) = (Labeller::compare(&log, &options, terminal)?, Path::new("-"));
-        options.method = comparison.trials[0].method;
-        if flags.output.as_deref() != Some(standard_output) {
-            terminal.show(comparison.table(), standard_output)?;
-        }
-    }
-    let Some(path) = &flags.output else { return Ok(()) };
-    save(&AnyModel::Labeller(Labeller::learn(&log, &options, terminal)?), path, terminal)
-}
-
-fn read(files: &Files, options: &ReadOptions, terminal: &Terminal) -> Result<Log> {
-    check_output(&files.output, files.input.files())?;
-    formats::read(&files.input.logs, options, terminal)
-}
-
-fn save(model: &AnyModel, path: &Path, terminal: &Terminal) -> Result<()> {
-    model.save(path)?;
-    terminal.remark(&format!("Learned: {model}."));
+    let read = |options: &ReadOptions| formats::read(&input.logs, options, terminal).map(Arc::new);
+    let mut show =
+        |table: Table| if output == Some(standard_output) { Ok(()) } else { terminal.show(table, standard_output) };
+    let description = match learn(kind, None, &read, &mut show, terminal)?.zip(output) {
+        Some((Learned::Model(model), path)) => model.save(path).map(|()| model.to_string())?,
+        Some((Learned::Profile(profile), path)) => profile.save(path).map(|()| profile.to_string())?,
+        None => return Ok(()),
+    };
+    terminal.remark(&format!("Learned: {description}."));
     Ok(())
 }

@@ -67,18 +67,24 @@ impl Lattice {
         sums
     }
 
-    /// Positions × states: the probability of each state, given the whole sequence.
-    pub fn posteriors(&self, sequence: Sequence) -> Matrix {
+    /// Positions × states, one sequence after another: the probability of each state, given its whole sequence.
+    pub fn posteriors(&self, sequences: &[Sequence]) -> Matrix {
         // With a row of its own for each position, the expected counts are the posteriors.
-        let rows: Vec<u32> = sequence.rows.iter().copied().chain([sequence.first, sequence.last]).collect();
-        let emissions =
-            Matrix::from_fn(rows.len(), self.states(), |at, state| self.emissions.row(rows[at] as usize)[state]);
+        let positions = sequences.iter().flat_map(|sequence| sequence.rows.iter().copied());
+        let rows: Vec<u32> =
+            positions.chain(sequences.iter().flat_map(|sequence| [sequence.first, sequence.last])).collect();
+        let (mut emissions, length) = (Matrix::zeros(rows.len(), self.states()), rows.len() - 2 * sequences.len());
+        rows.iter().enumerate().for_each(|(at, &row)| emissions.row_mut(at).copy_from_slice(self.emission(row)));
         let matrix_after = rows.iter().filter_map(|&row| self.matrix_after.get(row as usize).copied()).collect();
-        let (unrolled, length) =
-            (Self::new(emissions, self.transitions.clone(), matrix_after), sequence.rows.len() as u32);
-        let own_rows = Sequence { rows: &(0..length).collect::<Vec<_>>(), first: length, last: length + 1 };
-        let counts = unrolled.expectations(&[own_rows], None).emissions;
-        Matrix::from_fn(sequence.rows.len(), self.states(), |at, state| counts.row(at)[state])
+        let numbers: Vec<u32> = (0..length as u32).collect();
+        let mut rest = &numbers[..];
+        let renumbered = sequences.iter().zip((length as u32..).step_by(2)).map(|(sequence, first)| Sequence {
+            rows: rest.split_off(..sequence.rows.len()).unwrap_or_default(),
+            first,
+            last: first + 1,
+        });
+        let unrolled = Self::new(emissions, self.transitions.clone(), matrix_after);
+        unrolled.expectations(&renumbered.collect::<Vec<_>>(), None).emissions.truncated(length)
     }
 }
 

@@ -65,6 +65,10 @@ impl Matrix {
         self.values[self.offset + row * self.stride..][..self.columns.next_multiple_of(LANES)].as_chunks_mut().0
     }
 
+    pub(crate) fn truncated(self, rows: usize) -> Self {
+        Self { rows, ..self }
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.values[self.offset..].iter_mut().zip(&other.values[other.offset..]).for_each(|(sum, value)| *sum += value);
     }

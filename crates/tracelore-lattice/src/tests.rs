@@ -105,7 +105,7 @@ fn every_width_agrees_with_enumeration() {
                     }
                     path.iter().enumerate().for_each(|(at, &state)| posteriors.row_mut(at)[state] += weight / total);
                 }
-                assert_close(&lattice.posteriors(sequence), &posteriors);
+                assert_close(&lattice.posteriors(&[sequence]), &posteriors);
             }
             let found = lattice.expectations(&sequences, Some(&weights));
             assert_close(&found.emissions, &emissions);

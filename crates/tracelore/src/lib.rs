@@ -20,6 +20,7 @@
 #![warn(missing_docs)]
 
 pub mod causes;
+pub mod cluster;
 pub mod debrief;
 pub mod detect;
 mod error;

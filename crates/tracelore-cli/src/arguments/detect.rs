@@ -17,7 +17,7 @@ pub struct Judging {
     #[arg(long, value_name = "SHARE", default_value_t = DetectOptions::default().false_alarms, value_parser = share)]
     false_alarms: f64,
     #[command(flatten)]
-    pub profiling: Profiling,
+    profiling: Profiling,
     /// How to score cases
     #[arg(long, default_value_t, value_parser = one_of::<DetectMethod>(DetectMethod::NAMES))]
     method: DetectMethod,
@@ -37,7 +37,7 @@ impl Judging {
 pub struct Profiling {
     /// Compare each case only with those that share this attribute, or none [default: as the rules say]
     #[arg(long, value_name = "ATTRIBUTE")]
-    pub group_by: Option<String>,
+    group_by: Option<String>,
     /// Also judge by an LSTM, which is slower and sees further back in a case
     #[arg(long)]
     lstm: bool,

@@ -1,10 +1,12 @@
 //! The kinds that `learn` takes, and their flags.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use tracelore::models::{AutomatonOptions, BinChoice, Endings, HmmOptions, LearnOptions, Method, StateRange};
-use tracelore::{Log, Model, Result};
+use tracelore::models::{
+    AutomatonOptions, BinChoice, Endings, HmmOptions, LearnOptions, Learner, MarkovOptions, Method, StateRange,
+};
+use tracelore::{Error, Log, Model, Result};
 
 use super::{Input, LabelFlags, LstmFlags, Profiling, Seed, one_of};
 
@@ -86,6 +88,35 @@ pub enum Kind {
     },
 }
 
+impl Kind {
+    /// The log to learn from, and the file to write.
+    pub fn files(&self) -> (&Input, Option<&Path>) {
+        let files = match self {
+            Self::Labeller(flags) => return (&flags.input, flags.output.as_deref()),
+            Self::Profile { files, .. } | Self::Acceptor { files, .. } => files,
+            Self::Automaton { learning, .. }
+            | Self::Markov { learning, .. }
+            | Self::Hmm { learning, .. }
+            | Self::Lstm { learning, .. }
+            | Self::Auto(learning) => &learning.files,
+        };
+        (&files.input, Some(&files.output))
+    }
+
+    /// The learner of one generative kind. An HMM may have a `start`, and takes any weights from the `log`.
+    pub fn learner(&self, start: Option<Model>, log: Option<&Log>) -> Result<Option<(Learner, &Learning)>> {
+        Ok(Some(match self {
+            &Self::Automaton { method, significance, max_states, patience, ref learning } => {
+                (Learner::Automaton(AutomatonOptions { method, significance, max_states, patience }), learning)
+            }
+            Self::Markov { order, learning } => (Learner::Markov(MarkovOptions { order: *order }), learning),
+            Self::Hmm { hmm, learning } => (Learner::Hmm(hmm.options(start, log)?), learning),
+            Self::Lstm { lstm, learning } => (Learner::Lstm(lstm.options()), learning),
+            _ => return Ok(None),
+        }))
+    }
+}
+
 #[derive(Args)]
 pub struct HmmFlags {
     /// A number of states, or a range to choose from [default: 2..11, widened if need be]
@@ -121,11 +152,13 @@ pub struct HmmFlags {
 }
 
 impl HmmFlags {
-    pub fn options(&self, log: &Log) -> Result<HmmOptions> {
+    fn options(&self, start: Option<Model>, log: Option<&Log>) -> Result<HmmOptions> {
         let Self { states, folds, restarts, iterations, tolerance, pseudo_count, inertia, emit_on_transitions, .. } =
             *self;
-        let weights = self.weight.as_deref().map(|column| log.case_numbers(column)).transpose()?;
-        let start = self.start.as_deref().map(Model::load).transpose()?.map(Box::new);
+        let unweighted = || Error::Usage("weights cannot be used here".to_owned());
+        let weights =
+            self.weight.as_deref().map(|column| log.ok_or_else(unweighted)?.case_numbers(column)).transpose()?;
+        let start = self.start.as_deref().map(Model::load).transpose()?.or(start).map(Box::new);
         let emits_on_transitions = emit_on_transitions;
         Ok(HmmOptions {
             states,

@@ -22,7 +22,7 @@ pub use detect::{Detect, Judging, Profiling, Watch};
 pub use generate::Generate;
 pub use input::{Input, Reading};
 pub use label::{LabelFlags, LstmFlags};
-pub use learn::{Files, Kind, Learning, Modelling};
+pub use learn::{Kind, Learning, Modelling};
 
 /// Learns how a system behaves from its event log, then shows what happened and what was unusual.
 #[derive(Parser)]
@@ -172,6 +172,14 @@ pub enum Command {
     /// Judge events as they come, and write alerts as JSON Lines
     #[command(after_help = "Example:\n  tracelore watch normal.json /var/log/jobs.jsonl")]
     Watch(Watch),
+    /// Print a script that completes commands and flags in your shell
+    #[command(
+        after_help = "Example:\n  tracelore completions bash > ~/.local/share/bash-completion/completions/tracelore"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

@@ -21,7 +21,7 @@ use crate::log::{Log, Summary};
 use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
 use crate::words::{count, printable};
-use crate::{Progress, Result, Silent};
+use crate::{Progress, Result, Silent, Table};
 use nearest::Matcher;
 
 /// Nobody can follow a drawing with many more states than this.
@@ -132,6 +132,19 @@ pub fn episodes<'a>(log: &'a Log, options: &DebriefOptions, progress: &dyn Progr
 /// The thesis's sizes, searched less thoroughly than `learn hmm` does, since the model is only looked at.
 fn quick_hmm() -> HmmOptions {
     HmmOptions { states: Some(StateRange::USUAL), folds: 5, restarts: 2, tolerance: 2e-4, ..HmmOptions::default() }
+}
+
+impl Debrief<'_> {
+    /// A row for each moment, the weightiest first.
+    pub fn moment_table(&self) -> Table<'_> {
+        let (log, moments) = (self.log.whole(), self.moments.iter());
+        let rows = moments.map(move |Moment { kind, action, title, text, .. }| {
+            let (case, line) =
+                (log.case_name(log.case_of(*action)), log.origin(*action).map(|(_, line)| line as usize));
+            vec![kind.to_string().into(), case.into(), title.as_str().into(), text.as_str().into(), line.into()]
+        });
+        Table::new(&["kind", "case", "title", "text", "line"], rows)
+    }
 }
 
 impl fmt::Display for Debrief<'_> {

@@ -2,22 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::findings::Findings;
 use super::held_out::held_out;
-use super::judge::{Judgement, against_baseline, among_themselves, by_pattern, glaring_from};
+use super::judge::{Judgement, against_baseline, among_themselves, glaring_from};
 use super::memory;
 use super::normal::Layout;
 use super::profile::{Group, Peers, Profile, grouping, groups, is_active, values};
-use super::reasons::Reasoner;
+use super::reasons::{Reason, Reasoner};
+use super::ruling::{Ruling, rulings};
 use super::tape::{Tape, Trace, Vocabulary};
-use super::views::{Marks, Scorer, Scores};
-use super::{DetectOptions, Detection, Verdict};
+use super::views::{Marks, Scorer, Scores, View};
+use super::{DetectOptions, Detection};
 use crate::log::Log;
 use crate::{Progress, Result};
 
-/// This many of the oddest cases get a reason even if they are not unusual.
-const EXPLAINED: usize = 10;
-const LEAST_NOTABLE: f64 = 2.5;
 /// With fewer cases than this in a baseline, finding nothing says little.
 const SMALL_BASELINE: usize = 300;
 
@@ -33,6 +30,41 @@ fn marks_of(scores: &[Scores]) -> Vec<Marks> {
     scores.iter().map(|scores| scores.marks).collect()
 }
 
+/// The cases of `log` in the terms of `profile`.
+pub(super) fn tape_against<'a>(log: &'a Log, profile: &Profile) -> Tape<'a> {
+    let mut tape = Tape::new(log, &profile.vocabulary);
+    if let Some(predictor) = profile.memory.as_ref().and_then(|network| memory::load(network, &profile.vocabulary)) {
+        memory::apply(&mut tape, &profile.vocabulary, &predictor);
+    }
+    tape
+}
+
+/// The cases in each group of `profile`, given their `values` of its attribute.
+pub(super) fn members(log: &Log, values: &[Option<&str>], profile: &Profile) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); profile.groups.len()];
+    for (case, &value) in values.iter().enumerate() {
+        members[profile.group_of(value)].extend(is_active(log, case).then_some(case));
+    }
+    members
+}
+
+pub(super) fn scores(tape: &Tape, peers: &Peers, cases: &[usize]) -> Vec<Scores> {
+    let normal = peers.normal();
+    let score = |cases: &[usize]| {
+        let mut scorer = Scorer::new(&peers.layout);
+        cases.iter().map(|&case| scorer.score(&peers.layout, &normal, &tape.trace(case))).collect::<Vec<_>>()
+    };
+    cases.par_chunks(cases.len() / 64 + 16).flat_map_iter(score).collect()
+}
+
+/// The reason that `view` gives for a case, with events of the log for its steps.
+pub(super) fn reason(tape: &Tape, reasoner: &Reasoner, case: usize, scores: &Scores, view: View) -> Reason {
+    let start = tape.events(case).start;
+    let mut reason = reasoner.explain(&tape.trace(case), view, scores.at[view as usize] as usize, &(tape.log, start));
+    reason.steps.iter_mut().for_each(|step| *step += start);
+    reason
+}
+
 pub(super) fn against<'a>(
     log: &Log,
     profile: &'a Profile,
@@ -45,23 +77,12 @@ pub(super) fn against<'a>(
     if profile.groups.iter().all(|peers| peers.scores.len() < SMALL_BASELINE) && log.case_count() > 10 {
         progress.remark("A baseline of under a few hundred cases can hardly prove one case unusual. Look at the highest scores too.");
     }
-    let mut tape = Tape::new(log, &profile.vocabulary);
-    if let Some(predictor) = profile.memory.as_ref().and_then(|network| memory::load(network, &profile.vocabulary)) {
-        memory::apply(&mut tape, &profile.vocabulary, &predictor);
-    }
-    let mut members = vec![Vec::new(); profile.groups.len()];
-    for (case, value) in values(log, profile.group_by.as_deref())?.into_iter().enumerate() {
-        members[profile.group_of(value)].extend(is_active(log, case).then_some(case));
-    }
+    let (tape, members) =
+        (tape_against(log, profile), members(log, &values(log, profile.group_by.as_deref())?, profile));
     let judge = |(peers, cases): (&'a Peers, Vec<usize>)| {
-        let Peers { layout, scores: baseline, .. } = peers;
-        let normal = peers.normal();
-        let score = |cases: &[usize]| {
-            let mut scorer = Scorer::new(layout);
-            cases.iter().map(|&case| scorer.score(layout, &normal, &tape.trace(case))).collect::<Vec<_>>()
-        };
-        let scores: Vec<Scores> = cases.par_chunks(cases.len() / 64 + 16).flat_map_iter(score).collect();
-        let judgements = against_baseline(baseline, &marks_of(&scores), options.false_alarms, profile.groups.len());
+        let scores = scores(&tape, peers, &cases);
+        let judgements =
+            against_baseline(&peers.scores, &marks_of(&scores), options.false_alarms, profile.groups.len());
         Judged { peers, cases, scores, judgements }
     };
     let judged: Vec<Judged> =
@@ -111,46 +132,14 @@ fn conclude(
     has_baseline: bool,
     options: &DetectOptions,
 ) -> Detection {
-    let all = || judged.iter().flat_map(|group| &group.judgements);
-    let surprises = if has_baseline { by_pattern(all()) } else { all().map(|judgement| judgement.surprise).collect() };
-    let glaring = glaring_from(surprises.into_iter(), options.false_alarms);
-    let mut highest: Vec<f64> = all().map(|judgement| judgement.score).collect();
-    let notable = if highest.len() > EXPLAINED {
-        *highest.select_nth_unstable_by(EXPLAINED, |one, other| other.total_cmp(one)).1
-    } else {
-        0.0
-    };
-    let (mut verdicts, mut findings) = (vec![Verdict::default(); tape.log.case_count()], Findings::default());
-    for Judged { peers, cases, scores, judgements } in judged {
-        let has_crowd = judgements.iter().any(|judgement| judgement.in_crowd);
-        let reasoner = Reasoner::new(vocabulary, peers);
-        let verdict = |((&case, scores), judgement): ((&usize, &Scores), &Judgement)| {
-            // Among a crowd the procedure would let in its share of normal cases, which the crowd's edge keeps out.
-            let is_glaring = judgement.surprise
-                >= if has_crowd { (2.0 * judgements.len() as f64 / options.false_alarms).ln() } else { glaring };
-            let unusual = judgement.in_crowd || is_glaring;
-            let reason = (unusual || judgement.score > notable.max(LEAST_NOTABLE)).then(|| {
-                reasoner.explain(
-                    &tape.trace(case),
-                    judgement.view,
-                    scores.at[judgement.view as usize] as usize,
-                    &(tape.log, tape.events(case).start),
-                )
-            });
-            (judgement.score, unusual, reason.map(Box::new))
-        };
-        let made: Vec<_> = cases.par_iter().zip(scores).zip(judgements).with_min_len(256).map(verdict).collect();
-        for (&case, (score, unusual, reason)) in cases.iter().zip(made) {
-            verdicts[case] = Verdict { score: score.max(0.0), unusual, ..Verdict::default() };
-            if let Some(reason) = reason {
-                let start = tape.events(case).start;
-                verdicts[case].odd_events = reason.steps.iter().map(|step| start + step).collect();
-                (verdicts[case].reason, verdicts[case].title) = (reason.text, reason.title.clone());
-                if unusual {
-                    findings.add(reason.kind, reason.title, case);
-                }
-            }
-        }
-    }
-    Detection::new(verdicts, findings)
+    let judgements: Vec<&[Judgement]> = judged.iter().map(|group| &group.judgements[..]).collect();
+    let ruled =
+        judged.iter().zip(rulings(&judgements, has_baseline, options.false_alarms)).flat_map(|(group, rulings)| {
+            let reasoner = Reasoner::new(vocabulary, group.peers);
+            let explain = |((&case, scores), ruling): ((&usize, &Scores), Ruling)| {
+                (case, ruling, ruling.view.map(|view| Box::new(reason(tape, &reasoner, case, scores, view))))
+            };
+            group.cases.par_iter().zip(&group.scores).zip(rulings).with_min_len(256).map(explain).collect::<Vec<_>>()
+        });
+    Detection::of(tape.log.case_count(), ruled, None)
 }

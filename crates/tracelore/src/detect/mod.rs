@@ -14,6 +14,8 @@ mod monitor;
 mod normal;
 mod profile;
 mod reasons;
+mod ruling;
+pub(crate) mod sharded;
 mod tape;
 mod views;
 mod wording;
@@ -25,7 +27,10 @@ pub use findings::{Finding, Oddity};
 pub use labels::{Accuracy, read_labels};
 pub use monitor::{Alert, Event, Monitor, MonitorOptions};
 pub use profile::{Profile, ProfileOptions};
+pub(crate) use reasons::Reason;
+pub(crate) use views::View;
 
+use crate::formats::ReadOptions;
 use crate::log::Log;
 use crate::words::{count, named_enum, printable, thousands};
 use crate::{Error, Progress, Result, Table};
@@ -78,6 +83,15 @@ impl<'a> Baseline<'a> {
     pub fn log(self) -> Option<&'a Log> {
         if let Self::Log(log) = self { Some(log) } else { None }
     }
+
+    /// `options`, set to read the log that is to be judged in the way that the baseline was read.
+    pub fn read_options(self, options: ReadOptions) -> ReadOptions {
+        match self {
+            Self::Itself => options,
+            Self::Log(log) => options.after(log),
+            Self::Profile(profile) => profile.read_options(options),
+        }
+    }
 }
 
 /// What was found about one case.
@@ -108,34 +122,41 @@ pub struct Detection {
 
 /// Judges the cases of `log`.
 pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: &dyn Progress) -> Result<Detection> {
-    let refuse = |problem: &str| Err(Error::Usage(problem.to_owned()));
-    if !(options.false_alarms > 0.0 && options.false_alarms < 1.0) {
-        return refuse("the share of false alarms must be between 0 and 1, such as 0.05 or 5%");
-    }
+    options.check(baseline)?;
     progress.begin("Looking for unusual cases", None);
-    let (group_by, lstm) = (options.profile.group_by.as_deref(), options.profile.lstm);
     match (options.method, baseline) {
-        (DetectMethod::BoxPlot, Baseline::Profile(_)) => {
-            refuse("the box plot needs the baseline's log, not its profile")
-        }
-        (DetectMethod::BoxPlot, _) if group_by.is_some() || lstm => {
-            refuse("the box plot has no groups and no LSTM; drop --group-by and --lstm")
-        }
         (DetectMethod::BoxPlot, _) => box_plot::detect(log, baseline.log(), options.threshold, progress),
-        _ if options.threshold.is_some() => {
-            refuse("a threshold is for --method box-plot; this method has --false-alarms")
-        }
-        (_, Baseline::Profile(profile)) if group_by.is_some() && group_by != profile.group_by.as_deref() => {
-            refuse("a profile's groups are fixed; give --group-by to `learn profile`")
-        }
-        (_, Baseline::Profile(profile)) if lstm && profile.memory.is_none() => {
-            refuse("this profile has no LSTM; give --lstm to `learn profile`")
-        }
         (_, Baseline::Profile(profile)) => combined::against(log, profile, options, progress),
         (_, Baseline::Log(baseline)) => {
             combined::against(log, &Profile::learn(baseline, &options.profile, progress)?, options, progress)
         }
         (_, Baseline::Itself) => combined::alone(log, options, progress),
+    }
+}
+
+impl DetectOptions {
+    pub(crate) fn check(&self, baseline: Baseline) -> Result<()> {
+        let ProfileOptions { group_by, lstm } = &self.profile;
+        let problem = match (self.method, baseline) {
+            _ if !(self.false_alarms > 0.0 && self.false_alarms < 1.0) => {
+                "the share of false alarms must be between 0 and 1, such as 0.05 or 5%"
+            }
+            (DetectMethod::BoxPlot, Baseline::Profile(_)) => "the box plot needs the baseline's log, not its profile",
+            (DetectMethod::BoxPlot, _) if group_by.is_some() || *lstm => {
+                "the box plot has no groups and no LSTM; drop --group-by and --lstm"
+            }
+            (DetectMethod::Combined, _) if self.threshold.is_some() => {
+                "a threshold is for --method box-plot; this method has --false-alarms"
+            }
+            (_, Baseline::Profile(profile)) if group_by.is_some() && *group_by != profile.group_by => {
+                "a profile's groups are fixed; give --group-by to `learn profile`"
+            }
+            (_, Baseline::Profile(profile)) if *lstm && profile.memory.is_none() => {
+                "this profile has no LSTM; give --lstm to `learn profile`"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Usage(problem.to_owned()))
     }
 }
 

@@ -35,6 +35,17 @@ pub struct ProfileOptions {
     pub lstm: bool,
 }
 
+impl ProfileOptions {
+    /// `options`, set to read a baseline or a log to be judged.
+    pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
+        ReadOptions {
+            needs_cases: true,
+            skip_attributes: options.skip_attributes && self.group_by.is_none(),
+            ..options
+        }
+    }
+}
+
 /// Normal behaviour, and how odd its own cases look. It prints as its size.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Profile {
@@ -79,7 +90,7 @@ pub(super) fn grouping(log: &Log, asked: Option<&str>) -> Option<String> {
 }
 
 /// Each case's first value of the attribute.
-pub(super) fn values<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Option<&'a str>>> {
+pub(crate) fn values<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Option<&'a str>>> {
     let (whole, index) = (log.whole(), attribute.map(|name| log.attribute_index(name)).transpose()?);
     Ok(whole
         .cases()

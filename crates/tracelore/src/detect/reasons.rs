@@ -14,7 +14,8 @@ use crate::words::{percent, spoken};
 /// A reason marks no more steps than this.
 const MARKED_STEPS: usize = 5;
 
-pub(super) struct Reason {
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Reason {
     pub kind: Oddity,
     /// What it shares with other cases that are odd in the same way.
     pub title: String,

@@ -30,6 +30,20 @@ impl Vocabulary {
         }
     }
 
+    /// The long pauses of the event types of `log`, in its unit.
+    pub fn pauses_for(&self, log: &Log) -> LongPauses {
+        let units = log.clock().map(|(_, unit)| unit).zip(self.unit);
+        let of_type = |name: &str| {
+            self.long_pauses.get(self.symbol(name) as usize).zip(units).map_or(
+                [NO_DELAY; 2],
+                |(pauses, (own, theirs))| {
+                    pauses.map(|pause| if pause < 0 { pause } else { theirs.convert(pause, own) })
+                },
+            )
+        };
+        log.event_types().map(of_type).collect()
+    }
+
     pub fn unseen(&self) -> Symbol {
         self.events.len() as Symbol
     }
@@ -95,14 +109,7 @@ impl<'a> Tape<'a> {
             };
             log.events.par_iter().enumerate().with_min_len(1 << 16).map(step).collect::<Vec<_>>()
         };
-        let long_pauses = |&symbol: &Symbol| {
-            let known = vocabulary.long_pauses.get(symbol as usize).zip(units);
-            known.map_or([NO_DELAY; 2], |(pauses, (own, theirs))| {
-                pauses.map(|pause| if pause < 0 { pause } else { theirs.convert(pause, own) })
-            })
-        };
-        let (mut steps, mut edges) =
-            rayon::join(steps, || log.edges_given(&symbols.iter().map(long_pauses).collect::<Vec<_>>()));
+        let (mut steps, mut edges) = rayon::join(steps, || log.edges_given(&vocabulary.pauses_for(log)));
         if let Some(story) = log.ruled_story() {
             let gaps = story.gaps().iter().filter_map(|gap| story.active.binary_search(&gap.action).ok());
             gaps.for_each(|event| steps[event].has_gap = true);

@@ -6,8 +6,8 @@ use super::normal::{Bag, Layout, Move, Normal, SURPRISE_CAP};
 use super::tape::{Step, Symbol, Trace};
 use crate::log::times::NO_DELAY;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum View {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum View {
     /// An action without its premise.
     Causes,
     /// The most surprising event.
@@ -59,7 +59,7 @@ const BROKEN_RULE: f32 = 4.0;
 
 /// What the views make of one case.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Marks {
+pub(crate) struct Marks {
     pub values: [f32; VIEWS],
     /// Cases that a view finds odd for the same reason have the same sign.
     pub signs: [u32; VIEWS],

@@ -101,6 +101,17 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Whether the values of a field are of any use.
+    pub fn heeds(&self, key: Key) -> bool {
+        self.roles[key.0 as usize].used || self.roles[key.0 as usize].attribute
+    }
+
+    /// Whether a field is the whole time and nothing else, so that its values can go straight to `times`.
+    pub fn is_only_time(&self, key: Key) -> bool {
+        let Roles { case, event_part, time, label, attribute, .. } = self.roles[key.0 as usize];
+        time && !(case || label || attribute || event_part.is_some())
+    }
+
     fn add_label(&mut self, case: u32, label: &str) {
         if self.labels.last().is_none_or(|last| last.0 != case || last.1 != label) {
             self.labels.push((case, label.to_owned()));

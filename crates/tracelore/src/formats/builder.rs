@@ -52,6 +52,10 @@ impl Builder {
         self.file_case = self.file_case.filter(|_| self.rules.is_some());
     }
 
+    pub fn end_file(&mut self, lines: u64) {
+        self.lines_before = u32::try_from(u64::from(self.lines_before) + lines).unwrap_or(u32::MAX);
+    }
+
     pub fn mark_as_file(&mut self, is_file: bool) {
         self.log.sources.last_mut().into_iter().for_each(|source| source.is_file = is_file);
     }

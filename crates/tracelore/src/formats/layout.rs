@@ -121,7 +121,7 @@ impl Layout {
             Some(Format::JsonLines) => return Ok(Self::JsonLines(JsonLines)),
             Some(Format::Json) => return Ok(Self::JsonArray(JsonArray)),
             Some(Format::Logfmt) => return Ok(Self::Logfmt(Logfmt)),
-            Some(format @ (Format::Parquet | Format::Xlsx)) => {
+            Some(format @ (Format::Parquet | Format::Xlsx | Format::Frame)) => {
                 return Err(Fault::in_file(format!("this is not a {format} file; drop --format")));
             }
             Some(Format::Fasta) => return Ok(Self::Fasta(Fasta)),

@@ -11,6 +11,7 @@ mod delimited;
 mod excerpts;
 mod fasta;
 mod feed;
+mod frame;
 mod json_array;
 mod json_lines;
 mod json_plain;
@@ -26,6 +27,7 @@ mod raw;
 mod read;
 mod recognise;
 mod rows;
+mod sequences;
 mod sheet;
 mod small_table;
 mod strings;
@@ -40,8 +42,10 @@ use std::path::Path;
 
 pub use excerpts::excerpts;
 pub(crate) use feed::{Chunk, Feed};
+pub use frame::{FrameColumn, FrameRows};
 pub use options::{ReadOptions, RuleChoice};
-pub use read::{read, read_from};
+pub use read::{read, read_frame, read_from};
+pub use sequences::{EventType, Sequences};
 pub(crate) use small_table::read_small_table;
 pub use write::write;
 
@@ -54,7 +58,7 @@ fn format_of_name(path: &Path) -> Option<Format> {
         "ndjson" => Some(Format::JsonLines),
         "fa" | "faa" | "fna" => Some(Format::Fasta),
         "dat" => Some(Format::Abbadingo),
-        "text" => None,
+        "text" | "frame" => None,
         "pq" => Some(Format::Parquet),
         extension => extension.parse().ok(),
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::causes::Rules;
-use crate::log::{Columns, DateOrder, Format, Reading, TextReading, Window};
+use crate::log::{Columns, DateOrder, Format, Log, Reading, Source, TextReading, Window};
 
 /// Overrides for what is otherwise found out from the file. The default overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,28 @@ impl RuleChoice {
 }
 
 impl ReadOptions {
+    /// Set to read a log in the way that `earlier` was read.
+    pub fn after(self, earlier: &Log) -> Self {
+        Self { like: earlier.sources().first().map(|source| source.reading.clone()), ..self }
+    }
+
+    /// Whether `log`, read with its attributes and no aim in mind, is what reading it in this way would give.
+    pub fn are_met_by(&self, log: &Log) -> bool {
+        let Some(Source { reading, .. }) = log.sources().first() else { return true };
+        let has_cases = reading.columns.case.is_some()
+            || reading.rules.is_some()
+            || reading.window.is_some()
+            || !reading.format.has_columns();
+        let is_alike = |like: &Reading| {
+            (&like.rules, like.window, &like.text) == (&reading.rules, reading.window, &reading.text)
+                && (like.columns == reading.columns || !like.format.has_columns() || !reading.format.has_columns())
+        };
+        (has_cases || !self.needs_cases)
+            && (log.story().is_some() || !self.infers_links)
+            && !(self.labels_events || self.finds_label || self.keeps_all)
+            && self.like.as_ref().is_none_or(is_alike)
+    }
+
     /// Set for a labeller, which needs the attributes.
     pub fn for_labelling(self) -> Self {
         Self { labels_events: true, skip_attributes: false, ..self }

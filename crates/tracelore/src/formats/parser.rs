@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::text::{Block, Fault, Text, after_last_line};
+use super::text::{Block, Fault, RawBlock, Text, after_last_line};
 use crate::Progress;
 use crate::log::names::Names;
 use crate::log::record::{Key, Problem, RecordSink};
@@ -52,29 +52,22 @@ impl RecordSink for FieldNames {
     }
 }
 
-/// Parses each block into a new sink on any thread, and hands the sinks to `collect` in file order.
+/// Parses each of `parts` on any thread, and hands the results to `collect` in their order.
 ///
-/// The fault returned is the first in the file, whichever thread met one first. Cancelling just stops early.
-pub(super) fn parse_blocks<S: RecordSink + Send>(
-    text: &mut Text,
-    parser: &impl Parser,
-    new_sink: impl Fn() -> S + Sync,
+/// The fault returned is the first in that order, whichever thread met one first.
+pub(super) fn parse_in_order<P: Send, S: Send>(
+    parts: impl Iterator<Item = Result<P, Fault>> + Send,
+    parse: impl Fn(P) -> Result<S, Fault> + Sync,
     collect: impl FnMut(S) -> Result<(), Fault> + Send,
-    progress: &dyn Progress,
 ) -> Result<(), Fault> {
-    let stop = AtomicBool::new(false);
-    let blocks = std::iter::from_fn(|| {
-        if stop.load(Ordering::Relaxed) || progress.step(text.take_bytes_read()).is_err() {
-            return None;
-        }
-        text.next(|bytes| parser.boundary(bytes)).inspect_err(|_| stop.store(true, Ordering::Relaxed)).transpose()
+    let (stop, mut parts) = (AtomicBool::new(false), parts);
+    let parts = std::iter::from_fn(|| {
+        let part = (!stop.load(Ordering::Relaxed)).then(|| parts.next())??;
+        Some(part.inspect_err(|_| stop.store(true, Ordering::Relaxed)))
     });
     let queue = Mutex::new((BTreeMap::new(), 0, collect, Ok(())));
-    blocks.enumerate().par_bridge().for_each(|(index, block)| {
-        let parsed = block.and_then(|block| {
-            let mut sink = new_sink();
-            parser.parse(block.decode()?, &mut sink).map(|()| sink)
-        });
+    parts.enumerate().par_bridge().for_each(|(index, part)| {
+        let parsed = part.and_then(&parse);
         let (waiting, next, collect, outcome) = &mut *queue.lock().expect("collecting does not panic");
         waiting.insert(index, parsed);
         while outcome.is_ok()
@@ -86,4 +79,23 @@ pub(super) fn parse_blocks<S: RecordSink + Send>(
         stop.fetch_or(outcome.is_err(), Ordering::Relaxed);
     });
     queue.into_inner().expect("collecting does not panic").3
+}
+
+/// Parses each block of `text` into a new sink, as [`parse_in_order`] does. Cancelling just stops early.
+pub(super) fn parse_blocks<S: RecordSink + Send>(
+    text: &mut Text,
+    parser: &impl Parser,
+    new_sink: impl Fn() -> S + Sync,
+    collect: impl FnMut(S) -> Result<(), Fault> + Send,
+    progress: &dyn Progress,
+) -> Result<(), Fault> {
+    let blocks = std::iter::from_fn(|| {
+        progress.step(text.take_bytes_read()).ok()?;
+        text.next(|bytes| parser.boundary(bytes)).transpose()
+    });
+    let parse = |block: RawBlock| {
+        let mut sink = new_sink();
+        parser.parse(block.decode()?, &mut sink).map(|()| sink)
+    };
+    parse_in_order(blocks, parse, collect)
 }

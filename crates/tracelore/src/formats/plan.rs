@@ -107,14 +107,7 @@ impl Opened {
         mut options: ReadOptions,
         progress: &dyn Progress,
     ) -> Result<Self, Fault> {
-        let reading = Reading {
-            format: layout.format(),
-            columns: Columns::default(),
-            rules: None,
-            window: None,
-            date_order: None,
-            text: TextReading::default(),
-        };
+        let reading = Reading::of(layout.format());
         let plan = Plan { keep_attributes: !options.skip_attributes, ..Plan::default() };
         let earlier = options.like.as_ref().and_then(|like| like.date_order);
         let order = OrderHints { told: options.date_order, earlier, is_journal: reading.format == Format::Text };

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use super::batch::{Batch, Plan};
 use super::builder::Builder;
-use super::parquet::JsonRows;
-use super::parser::{Parser, parse_blocks};
+use super::frame::{self, FrameRows};
+use super::layout::Layout;
+use super::parquet::ParquetRows;
+use super::parser::{Parser, parse_blocks, parse_in_order};
 use super::plan::{Opened, open};
 use super::text::{Fault, Text};
 use super::{ReadOptions, RuleChoice, links, sheet};
@@ -37,6 +39,21 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions, progress: &dyn Pr
 pub fn read_from(name: &str, input: impl Read + Send, options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let mut builder = Builder::default();
     add_file(&mut builder, name, input, options, progress)?;
+    finish(builder, options, progress)
+}
+
+/// Reads a log from a table in memory, whose columns have these `names`, a few thousand `rows` at a time.
+pub fn read_frame(
+    names: &[String],
+    rows: impl Iterator<Item: FrameRows> + Send,
+    options: &ReadOptions,
+    progress: &dyn Progress,
+) -> Result<Log> {
+    let mut builder = Builder::default();
+    progress.begin("Reading", None);
+    let read = add_frame(&mut builder, (Source::FRAME, Format::Frame), names, rows.map(Ok), options, progress);
+    progress.step(0)?;
+    read.map_err(|fault| fault.in_named(Source::FRAME))?;
     finish(builder, options, progress)
 }
 
@@ -116,33 +133,62 @@ fn add_file(
         options.rules = builder.rules.clone().map_or(RuleChoice::None, RuleChoice::Given);
         options.like = options.like.or_else(|| (first.format == Format::Text).then(|| first.clone()));
     }
-    let read = as_text(input, &mut options, builder)
-        .and_then(|(text, format)| add_text(builder, name, text, format, &options, progress));
+    let read = add_bytes(builder, name, input, options, progress);
     progress.step(0)?;
     read.map_err(|fault| fault.in_named(name))
 }
 
-/// The text of `input`. A binary format is turned into JSON Lines, and named.
-fn as_text<'a>(
-    input: impl Read + Send + 'a,
-    options: &mut ReadOptions,
+fn add_bytes(
     builder: &mut Builder,
-) -> Result<(Text<'a>, Option<Format>), Fault> {
+    name: &str,
+    input: impl Read + Send,
+    mut options: ReadOptions,
+    progress: &dyn Progress,
+) -> Result<(), Fault> {
     let (magic, mut input) = input::with_magic(input).map_err(Fault::Io)?;
     if !matches!(&magic, b"PAR1" | b"PK\x03\x04") {
-        return Ok((Text::open(input)?, None));
+        return add_text(builder, name, Text::open(input)?, None, &options, progress);
     }
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes).map_err(Fault::Io)?;
-    options.format = Some(Format::JsonLines);
     if magic.starts_with(b"PK") {
-        return Ok((Text::open(Cursor::new(sheet::as_json_lines(&bytes, options)?))?, Some(Format::Xlsx)));
+        options.format = Some(Format::JsonLines);
+        let text = Text::open(Cursor::new(sheet::as_json_lines(&bytes, &options)?))?;
+        return add_text(builder, name, text, Some(Format::Xlsx), &options, progress);
     }
-    let rows = JsonRows::new(bytes)?;
-    rows.lists()
+    let rows = ParquetRows::new(bytes)?;
+    let (names, lists) = rows.names();
+    lists
         .iter()
         .for_each(|name| _ = builder.note(format!("The column {} holds lists, and is not read.", quoted(name))));
-    Ok((Text::open(rows)?, Some(Format::Parquet)))
+    add_frame(builder, (name, Format::Parquet), &names, rows, &options, progress)
+}
+
+fn add_frame<R: FrameRows>(
+    builder: &mut Builder,
+    (name, format): (&str, Format),
+    names: &[String],
+    rows: impl Iterator<Item = Result<R, Fault>> + Send,
+    options: &ReadOptions,
+    progress: &dyn Progress,
+) -> Result<(), Fault> {
+    let mut rows = rows.filter(|rows| rows.as_ref().map_or(true, |rows| rows.count() > 0));
+    let (first, mut count) = (rows.next().transpose()?, 0);
+    let opened = frame::open(name, names, first.as_ref(), options, progress)?;
+    let (_, plan) = begin_file(builder, name, opened, Some(format), progress)?;
+    let numbered = first.map(Ok).into_iter().chain(rows).take_while(|_| !progress.cancelled()).map(|rows| {
+        rows.map(|rows| {
+            count += rows.count() as u64;
+            (count - rows.count() as u64, rows)
+        })
+    });
+    parse_in_order(
+        numbered,
+        |(earlier, rows)| frame::parse(&rows, earlier, names, &plan),
+        |batch| builder.append(batch),
+    )?;
+    builder.end_file(count + 1);
+    Ok(())
 }
 
 fn add_text(
@@ -153,8 +199,22 @@ fn add_text(
     options: &ReadOptions,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
-    let Opened { layout, mut reading, plan, notes, warnings, order, templates, unused_date } =
-        open(name, &mut text, options, progress)?;
+    let (opened, cases_before) = (open(name, &mut text, options, progress)?, builder.case_count());
+    let (layout, plan) = begin_file(builder, name, opened, format, progress)?;
+    parse_blocks(&mut text, &layout, || Batch::new(&plan), |batch| builder.append(batch), progress)?;
+    builder.end_file(text.lines_read());
+    layout.check_cases(builder.case_count() - cases_before)
+}
+
+/// Tells the builder of a file that was `opened`, and that has its own `format` if it was turned into another.
+fn begin_file(
+    builder: &mut Builder,
+    name: &str,
+    opened: Opened,
+    format: Option<Format>,
+    progress: &dyn Progress,
+) -> Result<(Layout, Plan), Fault> {
+    let Opened { layout, mut reading, plan, notes, warnings, order, templates, unused_date } = opened;
     if builder.first_reading().is_some() && builder.templates.is_some() != templates.is_some() {
         return Err(Fault::in_file(
             "one file has messages and another has event types; convert them to one form first",
@@ -168,10 +228,7 @@ fn add_text(
     reading.format = format.unwrap_or(reading.format);
     (builder.rules, builder.unused_date, builder.templates) = (plan.rules.clone(), unused_date, templates);
     builder.time_hints.order = order;
-    let (lines_before, cases_before) = (builder.lines_before, builder.case_count());
-    let plan = Plan { lines_before, ..plan };
+    let lines_before = builder.lines_before;
     builder.begin_file(Source { name: name.to_owned(), reading, is_file: false, lines_before });
-    parse_blocks(&mut text, &layout, || Batch::new(&plan), |batch| builder.append(batch), progress)?;
-    builder.lines_before = u32::try_from(u64::from(lines_before) + text.lines_read()).unwrap_or(u32::MAX);
-    layout.check_cases(builder.case_count() - cases_before)
+    Ok((layout, Plan { lines_before, ..plan }))
 }

@@ -14,10 +14,13 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
         Error::Usage(format!(
             "the name {} implies no format; pass --to with one of {}",
             path.display(),
-            Format::NAMES.join(", ")
+            Format::FILE_NAMES.join(", ")
         ))
     })?;
-    if matches!(format, Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json | Format::Conll) {
+    if matches!(
+        format,
+        Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json | Format::Conll | Format::Frame
+    ) {
         return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
     }
     if format == Format::Parquet && path.extension().is_some_and(|extension| extension == "gz" || extension == "zst") {

@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::times::{NO_DELAY, Times};
+use super::times::NO_DELAY;
 use super::{Clock, Log};
 use crate::stats::{rank, thinned};
 
@@ -19,10 +19,10 @@ const ROUNDS: usize = 8;
 /// A pause is long if this share of the others are shorter.
 const LONG_SHARE: f64 = 0.999;
 /// Pauses are taken from about this many events.
-const SAMPLED_EVENTS: usize = 400_000;
+pub(crate) const PAUSE_SAMPLE: usize = 400_000;
 
 /// Whether a case may reach beyond the log.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Edges {
     pub open_start: bool,
     pub open_end: bool,
@@ -43,6 +43,11 @@ impl Log {
 
     /// The same, where a silence that is within the `known` pauses of its event type also leaves a case open.
     pub(crate) fn edges_given(&self, known: &[[i64; 2]]) -> Vec<Edges> {
+        self.known_edges.clone().unwrap_or_else(|| self.edges_by(|| Pauses::of(self), known))
+    }
+
+    /// The same by these `pauses`. Of the log itself, only the first and the last event of each case count.
+    pub(crate) fn edges_by(&self, pauses: impl FnOnce() -> Pauses, known: &[[i64; 2]]) -> Vec<Edges> {
         let mut edges = vec![Edges::default(); self.case_count()];
         if self.window().is_some_and(|window| !window.is_natural()) {
             return vec![Edges { open_start: true, open_end: true }; self.case_count()];
@@ -56,7 +61,7 @@ impl Log {
         };
         let starts: Vec<Tip> = filled().map(|(_, events)| tip(events.start, first)).collect();
         let ends: Vec<Tip> = filled().map(|(_, events)| tip(events.end - 1, last)).collect();
-        let pauses = Pauses::of(self, times);
+        let pauses = pauses();
         if pauses.time_restarts(times.clock, &starts, &ends) {
             return edges;
         }
@@ -82,7 +87,7 @@ pub(crate) const ENDLESS: i64 = i64::MAX;
 impl Log {
     pub(crate) fn long_pauses(&self) -> LongPauses {
         let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay) else { return Vec::new() };
-        let pauses = Pauses::of(self, times);
+        let pauses = Pauses::of(self);
         let [after, before] = [0, 1].map(|side| pauses.by_type(side));
         let span = times
             .ticks
@@ -101,7 +106,7 @@ impl Log {
 }
 
 /// The delays inside cases.
-struct Pauses {
+pub(crate) struct Pauses {
     /// Each delay with the event types before and after it, shortest first.
     sorted: Vec<(i64, [u32; 2])>,
     /// The number of delays that each one stands for.
@@ -110,16 +115,18 @@ struct Pauses {
 }
 
 impl Pauses {
-    fn of(log: &Log, times: &Times) -> Self {
-        let weight = (log.event_count() as f64 / SAMPLED_EVENTS as f64).max(1.0);
-        let mut sorted: Vec<(i64, [u32; 2])> = (log.cases().flat_map(|events| events.skip(1)))
-            .filter(thinned(log.event_count(), SAMPLED_EVENTS))
-            .map(|event| {
-                (times.ticks[event].saturating_sub(times.ticks[event - 1]), [log.events[event - 1], log.events[event]])
-            })
-            .collect();
-        sorted.par_sort_unstable_by_key(|pause| pause.0);
-        Self { sorted, weight, event_types: log.alphabet.len() }
+    fn of(log: &Log) -> Self {
+        let ticks = log.times.as_ref().map_or(&[][..], |times| &times.ticks);
+        let sample = log.cases().flat_map(|events| events.skip(1)).filter(thinned(log.event_count(), PAUSE_SAMPLE));
+        let pause =
+            |event: usize| (ticks[event].saturating_sub(ticks[event - 1]), [log.events[event - 1], log.events[event]]);
+        Self::new(sample.map(pause).collect(), log.event_count(), log.alphabet.len())
+    }
+
+    /// The pauses of a log of so many `events`, given the usual `sample` of them.
+    pub fn new(mut sample: Vec<(i64, [u32; 2])>, events: usize, event_types: usize) -> Self {
+        sample.par_sort_unstable_by_key(|pause| pause.0);
+        Self { sorted: sample, weight: (events as f64 / PAUSE_SAMPLE as f64).max(1.0), event_types }
     }
 
     /// Whether each case has its own clock: all start together, or nearly so while their ends are spread out.

@@ -19,7 +19,9 @@ mod windows;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use edges::{ENDLESS, Edges, LongPauses};
+use rayon::prelude::*;
+
+pub(crate) use edges::{ENDLESS, Edges, LongPauses, PAUSE_SAMPLE, Pauses};
 pub use reading::{Columns, DateOrder, Format, Reading, RuleText, Source, TextReading};
 pub use story::{Absence, Certainty, Gap, Link, LinkKind, Marks, Story};
 pub use summary::Summary;
@@ -59,6 +61,8 @@ pub struct Log {
     pub(crate) sources: Vec<Source>,
     pub(crate) notes: Vec<String>,
     pub(crate) story: Option<Arc<Story>>,
+    /// For a shard, the edges of its cases as they were judged in the whole log.
+    pub(crate) known_edges: Option<Vec<Edges>>,
 }
 
 impl Log {
@@ -100,6 +104,15 @@ impl Log {
     /// Every event with its case, as `(case, event)`.
     pub fn cases_and_events(&self) -> impl Iterator<Item = (usize, usize)> {
         self.cases().enumerate().flat_map(|(case, events)| events.map(move |event| (case, event)))
+    }
+
+    /// The events in the order of their lines, or as they are if the log has no lines.
+    pub fn events_by_line(&self) -> Vec<u32> {
+        let mut events: Vec<u32> = (0..self.event_count() as u32).collect();
+        if !self.lines.is_sorted() {
+            events.par_sort_by_key(|&event| self.lines[event as usize]);
+        }
+        events
     }
 
     /// The label of `case`, in a labelled log.

@@ -42,10 +42,15 @@ named_enum! {
         TimedAbbadingo = "timed-abbadingo",
         /// One case on each line, with no header.
         Plain = "plain",
+        /// No file, but a table in memory.
+        Frame = "frame",
     }
 }
 
 impl Format {
+    /// The names of the formats of files.
+    pub const FILE_NAMES: &[&str] = Self::NAMES.split_at(Self::Frame as usize).0;
+
     /// Whether events have named fields, from which the case, event and time are chosen.
     pub fn has_columns(self) -> bool {
         !matches!(
@@ -92,16 +97,12 @@ pub struct Reading {
     /// The fields used, if the format has any.
     pub columns: Columns,
     /// The rules that turned its records into actions.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<RuleText>,
     /// How its events were cut into cases, for want of a column.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<Window>,
     /// The order of day, month and year, where dates left it open.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
     /// How its messages were read.
-    #[serde(default, skip_serializing_if = "TextReading::is_empty")]
     pub text: TextReading,
 }
 
@@ -130,9 +131,17 @@ pub struct TextReading {
     pub templates: Option<Vec<String>>,
 }
 
-impl TextReading {
-    fn is_empty(&self) -> bool {
-        *self == Self::default()
+impl Reading {
+    /// That of a `format` with nothing chosen yet.
+    pub(crate) fn of(format: Format) -> Self {
+        Self {
+            format,
+            columns: Columns::default(),
+            rules: None,
+            window: None,
+            date_order: None,
+            text: TextReading::default(),
+        }
     }
 }
 
@@ -156,4 +165,13 @@ pub struct Source {
     pub(crate) is_file: bool,
     /// The number of lines in the files before it.
     pub(crate) lines_before: u32,
+}
+
+impl Source {
+    /// What messages call a table in memory.
+    pub(crate) const FRAME: &str = "the table";
+
+    pub(crate) fn of_frame() -> Self {
+        Self { name: Self::FRAME.to_owned(), reading: Reading::of(Format::Frame), is_file: false, lines_before: 0 }
+    }
 }

@@ -2,6 +2,7 @@
 
 use jiff::tz::Offset;
 use jiff::{SignedDuration, civil};
+use serde::{Deserialize, Serialize};
 
 use super::decimal::power_of_ten;
 use super::unit::Unit;
@@ -13,7 +14,7 @@ pub(crate) const NO_OFFSET: i16 = i16::MIN;
 pub(crate) const EPOCH: civil::DateTime = civil::DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// What a log's ticks count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Clock {
     /// Time since 1970 began.
     Calendar,
@@ -24,7 +25,7 @@ pub enum Clock {
 }
 
 /// A number of ticks for each event.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Times {
     pub clock: Clock,
     pub unit: Unit,
@@ -34,6 +35,15 @@ pub(crate) struct Times {
 }
 
 impl Times {
+    /// Moves to a scale with so many `decimals`.
+    pub fn rescale(&mut self, decimals: u8) {
+        let (old, clock) = (self.unit, self.clock);
+        self.unit.decimals = decimals;
+        let changed =
+            self.ticks.iter_mut().filter(|ticks| old != self.unit && (clock != Clock::Delay || **ticks != NO_DELAY));
+        changed.for_each(|ticks| *ticks = old.convert(*ticks, self.unit));
+    }
+
     /// The time of a calendar or number clock's `event`, in a form that reads back the same.
     pub fn text(&self, event: usize) -> String {
         time_text(self.clock, self.unit, self.ticks[event], self.offsets.get(event).copied())

@@ -34,6 +34,11 @@ pub(crate) fn parse_duration(text: &str) -> Option<Decimal> {
 }
 
 impl Unit {
+    /// The ticks in so many seconds, or so many of the log's own unit. None if that is no number, or too large.
+    pub fn ticks(self, amount: f64) -> Option<i64> {
+        Decimal::parse(&amount.to_string()).map(|amount| amount.ticks_at_most(self.decimals))
+    }
+
     /// Whether a unit from a file is one that a log can have.
     pub(crate) fn is_sound(self) -> bool {
         self.decimals <= MAX_DECIMALS

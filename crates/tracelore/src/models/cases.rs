@@ -14,7 +14,7 @@ use crate::stats::seeded;
 pub(crate) const NO_BIN: u8 = u8::MAX;
 
 /// One event, as models see it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Step {
     pub symbol: Symbol,
     /// In the model's ticks, or `NO_DELAY`.
@@ -63,6 +63,7 @@ impl Span {
 }
 
 /// A log in the terms of an [`Encoding`]. Events keep the numbers that they have in the log.
+#[derive(Default)]
 pub(crate) struct Encoded {
     pub symbols: Vec<Symbol>,
     /// Empty without time.
@@ -73,6 +74,14 @@ pub(crate) struct Encoded {
 }
 
 impl Encoded {
+    /// Adds a case.
+    pub fn push(&mut self, steps: Vec<Step>, edges: Edges, has_time: bool) {
+        self.spans.push(Span::new(self.symbols.len()..self.symbols.len() + steps.len(), edges));
+        self.symbols.extend(steps.iter().map(|step| step.symbol));
+        self.delays.extend(steps.iter().filter(|_| has_time).map(|step| step.delay));
+        self.bins.extend(steps.iter().filter(|_| has_time).map(|step| step.bin));
+    }
+
     #[inline]
     pub fn step(&self, event: usize) -> Step {
         let (delay, bin) = self.bins.get(event).map_or((NO_DELAY, NO_BIN), |&bin| (self.delays[event], bin));

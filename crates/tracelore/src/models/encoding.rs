@@ -15,7 +15,7 @@ use crate::words::{END, count, thousands};
 /// An index into an [`Encoding`]'s events, or one of the few after them that [`Shape`] names.
 pub(crate) type Symbol = u16;
 
-pub(super) const MAX_EVENT_TYPES: usize = 65_000;
+pub(crate) const MAX_EVENT_TYPES: usize = 65_000;
 
 /// The sizes of a model's distributions.
 ///
@@ -119,11 +119,10 @@ impl Encoding {
                 .collect(),
             None => Vec::new(),
         };
-        let edges = if self.endings == Endings::Auto { log.edges() } else { Vec::new() };
-        let unjudged = Edges { open_start: false, open_end: self.endings == Endings::None };
+        let edges = if self.endings == Endings::Auto || log.known_edges.is_some() { log.edges() } else { Vec::new() };
         let spans = (log.cases().enumerate())
             .map(|(case, events)| {
-                let mut edges = edges.get(case).copied().unwrap_or(unjudged);
+                let mut edges = edges.get(case).copied().unwrap_or(self.endings.unjudged());
                 // An event that was never seen is no more expected in the middle of a case, so it is always scored.
                 edges.open_start = edges.open_start && symbols[events.start] != self.shape().unseen();
                 Span::new(events, edges)

@@ -61,9 +61,13 @@ impl Model {
 
     /// Reads the text of a generative model's file. `name` appears in messages.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
-        AnyModel::from_json(name, json)?
-            .into_generative()
-            .map_err(|error| Error::Model { file: name.to_owned(), problem: error.to_string() })
+        match AnyModel::from_json(name, json)? {
+            AnyModel::Generative(model) => Ok(model),
+            other => other
+                .generative()
+                .cloned()
+                .map_err(|error| Error::Model { file: name.to_owned(), problem: error.to_string() }),
+        }
     }
 }
 

@@ -74,6 +74,29 @@ impl Graph {
         kept
     }
 
+    /// The graph of the `limit` nodes that are fewest edges away from `centre`, either way.
+    pub(crate) fn around(&self, centre: usize, limit: usize) -> Self {
+        let mut kept = vec![centre];
+        for next in 0..limit {
+            let Some(&node) = kept.get(next).filter(|_| kept.len() < limit) else { break };
+            for edge in self.edges.iter().filter(|edge| edge.from == node || edge.to == node) {
+                let other = edge.from + edge.to - node;
+                kept.extend((kept.len() < limit && !kept.contains(&other)).then_some(other));
+            }
+        }
+        kept.sort_unstable();
+        let place = |node: usize| kept.binary_search(&node).ok();
+        let edges = self
+            .edges
+            .iter()
+            .filter_map(|edge| Some(Edge { from: place(edge.from)?, to: place(edge.to)?, ..edge.clone() }));
+        Self {
+            nodes: kept.iter().map(|&node| self.nodes[node].clone()).collect(),
+            edges: edges.collect(),
+            bins: Vec::new(),
+        }
+    }
+
     /// The sum of the edges' weights.
     pub fn weight(&self) -> f64 {
         self.edges.iter().map(|edge| edge.weight).sum()

@@ -4,37 +4,38 @@
 //! open at an end. Each kind then has its options, its learner and its fitted form in a folder of its own.
 
 mod auto;
-mod automaton;
+pub(crate) mod automaton;
 mod background;
 pub(crate) mod cases;
 mod decode;
 pub(crate) mod encoding;
 mod file;
 mod graph;
-mod hmm;
+pub(crate) mod hmm;
 mod label;
 pub(crate) mod lstm;
-mod markov;
-mod model;
+pub(crate) mod markov;
+pub(crate) mod model;
 mod options;
 mod process;
 mod run;
 mod sample;
 mod stored;
-mod timing;
-mod training;
+pub(crate) mod timing;
+pub(crate) mod training;
 
 pub use auto::{Comparison, Entry};
 pub use automaton::{Acceptor, AcceptorOptions, AutomatonOptions, Method, RandomAutomaton};
 pub use decode::DecodeOptions;
 pub use graph::{Edge, Graph, Node};
-pub use hmm::{Curve, History, HmmOptions, StateRange, Trial};
+pub use hmm::{BaumWelch, Curve, History, HmmOptions, Matrices, Observations, StateRange, TextbookHmm, Trial};
 pub use label::{LabelMethod, LabelOptions, Labeller, Labelling, MethodComparison, MethodTrial, Templates};
 pub use lstm::LstmOptions;
 pub use markov::MarkovOptions;
 pub use model::{Learner, Model};
 pub use options::{BinChoice, Endings, LearnOptions};
 pub use process::Terms;
+pub(crate) use run::case_table;
 pub use run::{Prediction, Run};
 pub use sample::SampleOptions;
 pub use stored::AnyModel;

@@ -29,6 +29,23 @@ pub enum Learner {
 }
 
 impl Learner {
+    fn is_paper(&self) -> bool {
+        matches!(self, Self::Automaton(AutomatonOptions { method: Method::RtiPlus, .. }))
+    }
+
+    /// The endings that it learns when these are `asked` for.
+    pub(crate) fn endings(&self, asked: Endings) -> Result<Endings> {
+        if self.is_paper() && asked == Endings::All {
+            return Err(Error::Usage("rti-plus has no endings; drop --endings, or choose another method".to_owned()));
+        }
+        Ok(if self.is_paper() { Endings::None } else { asked })
+    }
+
+    /// Makes any change that it needs to the usual `encoding`.
+    pub(crate) fn adapt(&self, encoding: &mut Encoding) {
+        encoding.timing.iter_mut().filter(|_| self.is_paper()).for_each(Timing::flatten);
+    }
+
     pub(crate) fn fit(&self, cases: &Cases, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
         Ok(match self {
             Self::Automaton(options) => Fitted::Automaton(automaton::learn(cases, options, seed, progress)?),
@@ -72,15 +89,9 @@ pub struct Model {
 impl Model {
     /// Learns from the cases of `log`, or from its positive cases if it is labelled.
     pub fn learn(log: &Log, learner: &Learner, options: &LearnOptions, progress: &dyn Progress) -> Result<Self> {
-        let is_paper = matches!(learner, Learner::Automaton(AutomatonOptions { method: Method::RtiPlus, .. }));
-        if is_paper && options.endings == Endings::All {
-            return Err(Error::Usage("rti-plus has no endings; drop --endings, or choose another method".to_owned()));
-        }
-        let endings = if is_paper { Endings::None } else { options.endings };
+        let endings = learner.endings(options.endings)?;
         let mut training = Training::new(log, &LearnOptions { endings, ..options.clone() }, progress)?;
-        if let Some(timing) = training.encoding.timing.as_mut().filter(|_| is_paper) {
-            timing.flatten();
-        }
+        learner.adapt(&mut training.encoding);
         if let Learner::Hmm(HmmOptions { weights, start, .. }) = learner {
             if let Some(start) = start {
                 training = training.in_terms_of(log, &start.encoding, progress);

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::log::Edges;
 use crate::log::decimal::Decimal;
 use crate::stats::DEFAULT_SEED;
 use crate::words::named_enum;
@@ -21,6 +22,13 @@ named_enum! {
         All = "all",
         /// None: the model says nothing of when a case stops.
         None = "none",
+    }
+}
+
+impl Endings {
+    /// The edges of a case that is not judged by the log's times.
+    pub(crate) fn unjudged(self) -> Edges {
+        Edges { open_start: false, open_end: self == Self::None }
     }
 }
 

@@ -26,6 +26,14 @@ pub struct Prediction<'a> {
     pub delay: Option<[i64; 3]>,
 }
 
+/// A row for each case of `log`, given its log-probability and its number of events.
+pub(crate) fn case_table<'a>(log: &'a Log, totals: Vec<f64>, length: impl Fn(usize) -> usize + Sync + 'a) -> Table<'a> {
+    Table::by_index(&["case", "events", "log_probability", "per_event"], totals.len(), move |case| {
+        let (events, total) = (length(case), totals[case]);
+        vec![log.case_name(case).into(), events.into(), total.into(), (total / events.max(1) as f64).into()]
+    })
+}
+
 impl Model {
     /// Prepares to score, decode or predict the cases of `log`.
     pub fn run<'a>(&'a self, log: &'a Log, progress: &dyn Progress) -> Run<'a> {
@@ -88,11 +96,7 @@ impl<'a> Run<'a> {
 
     /// A row for each case, with its log-probability in all and per event.
     pub fn case_table(&self) -> Table<'_> {
-        let rows = self.log_probabilities().into_iter().enumerate().map(|(case, total)| {
-            let events = self.log.case_events(case).len();
-            vec![self.log.case_name(case).into(), events.into(), total.into(), (total / events.max(1) as f64).into()]
-        });
-        Table::new(&["case", "events", "log_probability", "per_event"], rows)
+        case_table(self.log, self.log_probabilities(), |case| self.log.case_events(case).len())
     }
 
     /// A row for each event, with its log-probability in all and in its three terms.

@@ -4,7 +4,7 @@ use super::automaton::Acceptor;
 use super::decode::DecodeOptions;
 use super::graph::Graph;
 use super::label::Labeller;
-use super::model::Model;
+use super::model::{Fitted, Model};
 use crate::formats::ReadOptions;
 use crate::log::Log;
 use crate::{Error, Progress, Result, Table};
@@ -22,7 +22,7 @@ pub enum AnyModel {
 
 impl AnyModel {
     /// The model, unless it is of a sort that has no probabilities for cases.
-    pub fn into_generative(self) -> Result<Model> {
+    pub fn generative(&self) -> Result<&Model> {
         let (sort, results) = match self {
             Self::Generative(model) => return Ok(model),
             Self::Acceptor(_) => ("an acceptor", "verdicts"),
@@ -31,6 +31,18 @@ impl AnyModel {
         Err(Error::Unsuitable(format!(
             "this is {sort}, which has no probabilities for cases; `tracelore decode` gives its {results}"
         )))
+    }
+
+    /// What `learn` calls its kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Generative(Model { fitted: Fitted::Automaton(_), .. }) => "automaton",
+            Self::Generative(Model { fitted: Fitted::Markov(_), .. }) => "markov",
+            Self::Generative(Model { fitted: Fitted::Hmm(_), .. }) => "hmm",
+            Self::Generative(Model { fitted: Fitted::Lstm(_), .. }) => "lstm",
+            Self::Acceptor(_) => "acceptor",
+            Self::Labeller(_) => "labeller",
+        }
     }
 
     /// `options`, set to read a log in the way that this model's own was read.

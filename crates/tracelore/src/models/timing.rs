@@ -20,8 +20,10 @@ pub(crate) struct Timing {
 }
 
 impl Timing {
-    /// Fits bins to a `sorted` sample of delays that includes the longest.
-    pub fn fit(unit: Unit, sorted: &[i64], choice: &BinChoice, first_delays: bool) -> Self {
+    /// Fits bins to a `sample` of delays that includes the longest.
+    pub fn fit(unit: Unit, mut sample: Vec<i64>, choice: &BinChoice, first_delays: bool) -> Self {
+        sample.sort_unstable();
+        let sorted = &sample[..];
         let bins = match &choice.0 {
             BinRule::Count(count) => Bins::by_share(sorted, *count, |low, high| unit.roundest(low, high)),
             BinRule::Edges(edges) => Bins::new(edges.iter().map(|edge| edge.ticks_at_least(unit.decimals))),

@@ -12,7 +12,7 @@ use crate::words::{count, thousands};
 use crate::{Error, Progress, Result};
 
 /// Bins are fitted to about this many delays.
-const SAMPLED_DELAYS: usize = 50_000;
+pub(crate) const SAMPLED_DELAYS: usize = 50_000;
 
 /// A log made ready for learning.
 pub(crate) struct Training {
@@ -20,6 +20,18 @@ pub(crate) struct Training {
     pub encoded: Encoded,
     /// The log's number for each of the encoded cases.
     chosen: Vec<usize>,
+}
+
+/// `names`, if a model can have them as its event types.
+pub(crate) fn checked_events(names: Vec<String>) -> Result<Vec<String>> {
+    let (found, limit) = (thousands(names.len()), thousands(MAX_EVENT_TYPES));
+    match names.len() {
+        0 => Err(Error::Unsuitable("the cases have no events to learn from".to_owned())),
+        1..=MAX_EVENT_TYPES => Ok(names),
+        _ => Err(Error::Unsuitable(format!(
+            "the log has {found} event types and the limit is {limit}; choose a column with fewer values with --event"
+        ))),
+    }
 }
 
 impl Training {
@@ -46,24 +58,15 @@ impl Training {
         events().for_each(|event| used[log.events[event] as usize] = true);
         let names: Vec<String> =
             log.event_types().zip(used).filter(|(_, used)| *used).map(|(name, _)| name.to_owned()).collect();
-        if names.is_empty() {
-            return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
-        }
-        if names.len() > MAX_EVENT_TYPES {
-            let (found, limit) = (thousands(names.len()), thousands(MAX_EVENT_TYPES));
-            return Err(Error::Unsuitable(format!(
-                "the log has {found} event types and the limit is {limit}; choose a column with fewer values with --event"
-            )));
-        }
+        let names = checked_events(names)?;
         let (delays, event_count) = (log.delays(), events().count());
         let timing = log.clock().and_then(|(_, unit)| {
             let longest = events().map(|event| delays[event]).max().filter(|&longest| longest != NO_DELAY)?;
             let sample = events().filter(thinned(event_count, SAMPLED_DELAYS)).map(|event| delays[event]);
-            let mut sorted: Vec<i64> = sample.filter(|&delay| delay != NO_DELAY).chain([longest]).collect();
-            sorted.sort_unstable();
+            let sample = sample.filter(|&delay| delay != NO_DELAY).chain([longest]).collect();
             let first_delays =
                 chosen.iter().any(|&case| log.case_events(case).take(1).any(|first| delays[first] != NO_DELAY));
-            Some(Timing::fit(unit, &sorted, &options.bins, first_delays))
+            Some(Timing::fit(unit, sample, &options.bins, first_delays))
         });
         let mut encoding = Encoding {
             events: names,

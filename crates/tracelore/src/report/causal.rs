@@ -5,11 +5,14 @@ use std::path::Path;
 
 use super::dot::dot;
 use super::export::format_of;
+use super::svg::svg;
 use crate::debrief::Episodes;
 use crate::log::{Certainty, LinkKind, Story};
 use crate::models::{Edge, Graph, Node};
 use crate::words::{count, named_enum};
 use crate::{Result, Table, write_file};
+
+const DRAWN_NODES: usize = 30;
 
 named_enum! {
     /// A form to write a causal graph in.
@@ -61,6 +64,17 @@ impl<'a> CausalGraph<'a> {
             table.write_json(out)?;
         }
         out.write_all(b"}\n")
+    }
+
+    /// A drawing of the graph or, if that is large, of the part around its last key moment or its busiest node.
+    pub fn svg(self) -> String {
+        let graph = self.drawing();
+        let mut links = vec![0; graph.nodes.len()];
+        graph.edges.iter().flat_map(|edge| [edge.from, edge.to]).for_each(|node| links[node] += 1);
+        let centre = (0..links.len()).max_by_key(|&node| (graph.nodes[node].is_final, links[node]));
+        svg(&centre
+            .filter(|_| links.len() > DRAWN_NODES)
+            .map_or_else(|| graph.clone(), |centre| graph.around(centre, DRAWN_NODES)))
     }
 
     fn drawing(self) -> Graph {

@@ -40,21 +40,25 @@ pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: 
     if options.curves {
         return export_curves(model, path, format);
     }
-    let (draw, limit): (fn(&_) -> String, _) = match format {
-        ExportFormat::Csv => return write_file(path, |out| model.table().write_csv(out)),
-        ExportFormat::Dot => (dot, usize::MAX),
-        ExportFormat::Svg => (svg, DRAWN_EDGES),
-    };
+    if format == ExportFormat::Csv {
+        return write_file(path, |out| model.table().write_csv(out));
+    }
+    let text = drawing(model, format == ExportFormat::Svg, options.max_edges, progress);
+    write_file(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// `model` as SVG or else DOT, with at most `max_edges` as in [`ExportOptions`].
+pub fn drawing(model: &AnyModel, as_svg: bool, max_edges: Option<usize>, progress: &dyn Progress) -> String {
+    let (draw, limit): (fn(&_) -> String, _) = if as_svg { (svg, DRAWN_EDGES) } else { (dot, usize::MAX) };
     let whole = model.graph();
-    let drawn = whole.busiest(options.max_edges.unwrap_or(limit));
+    let drawn = whole.busiest(max_edges.unwrap_or(limit));
     if drawn.edges.len() < whole.edges.len() {
         let (kept, all, share) =
             (drawn.edges.len(), thousands(whole.edges.len()), percent(drawn.weight() / whole.weight()));
         progress.remark(&format!("Drawing the busiest {kept} of {all} transitions, which carry {share} of the events. --max-edges draws more."));
     }
     progress.begin("Drawing", None);
-    let text = draw(&drawn);
-    write_file(path, |out| out.write_all(text.as_bytes()))
+    draw(&drawn)
 }
 
 /// The format that the extension of `path` names, or `usual` if it has none.

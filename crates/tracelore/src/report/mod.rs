@@ -12,6 +12,6 @@ mod svg;
 pub use causal::{CausalGraph, GraphFormat};
 pub use curves::curves;
 pub use dot::dot;
-pub use export::{ExportFormat, ExportOptions, export};
+pub use export::{ExportFormat, ExportOptions, drawing, export};
 pub use page::{is_page, page};
 pub use svg::{svg, svg_side_by_side};

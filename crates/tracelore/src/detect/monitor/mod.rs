@@ -123,8 +123,8 @@ impl<'p> Monitor<'p> {
         self.sentinel.longest_wait
     }
 
-    /// Says how alerts are to write times.
-    pub(crate) fn set_clock(&mut self, clock: Clock, offset: Option<i16>) {
+    /// Says how alerts are to write times: by which clock, and at what `offset` in minutes.
+    pub fn set_clock(&mut self, clock: Clock, offset: Option<i16>) {
         self.sentinel.clock = (clock, offset);
     }
 

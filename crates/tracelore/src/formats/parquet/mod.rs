@@ -3,5 +3,5 @@
 mod read;
 mod write;
 
-pub(super) use read::JsonRows;
+pub(super) use read::ParquetRows;
 pub(super) use write::write;

@@ -10,7 +10,7 @@ use super::stamp::{Day, Stamp};
 use crate::causes::TimeStyle;
 use crate::log::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 use crate::log::record::Problem;
-use crate::log::times::{NO_DELAY, NO_OFFSET, Times, offset_minutes};
+use crate::log::times::{NO_DELAY, Times, offset_minutes};
 use crate::log::unit::DAY;
 use crate::log::{Clock, DateOrder, Unit};
 use crate::words::quoted;
@@ -147,19 +147,26 @@ impl TimeColumn {
             Some((latest, seconds)) if latest == date => seconds,
             _ => self.latest_date.insert((date, day_number(date) * DAY)).1,
         };
-        self.has_time_of_day |= time != civil::Time::MIN;
-        let offset = offset_minutes(offset);
         let of_day = 3600 * i64::from(time.hour()) + 60 * i64::from(time.minute()) + i64::from(time.second());
-        let (spelling, seconds) = if offset == NO_OFFSET {
-            (Spelling::Local, midnight + of_day)
-        } else {
-            self.offsets.push(offset);
-            (Spelling::WithOffset, midnight + of_day - 60 * i64::from(offset))
-        };
-        let fraction = match time.subsec_nanosecond() {
-            0 => Decimal::new(0, 0),
-            nanoseconds => Decimal::new(nanoseconds.into(), MAX_DECIMALS),
-        };
+        let offset = offset.map(|offset| offset_minutes(Some(offset)));
+        let seconds = midnight + of_day - 60 * i64::from(offset.unwrap_or(0));
+        self.push_instant(seconds, time.subsec_nanosecond().into(), offset)
+    }
+
+    /// Adds a time since 1970 in seconds with so many `decimals`. Without an `offset` in minutes it is local.
+    #[inline]
+    pub fn push_moment(&mut self, ticks: i64, decimals: u8, offset: Option<i16>) -> Result<(), Problem> {
+        let one = power_of_ten(decimals);
+        self.push_instant(ticks.div_euclid(one), ticks.rem_euclid(one) * power_of_ten(MAX_DECIMALS - decimals), offset)
+    }
+
+    #[inline]
+    fn push_instant(&mut self, seconds: i64, nanoseconds: i64, offset: Option<i16>) -> Result<(), Problem> {
+        self.has_time_of_day |=
+            nanoseconds != 0 || seconds.saturating_add(60 * i64::from(offset.unwrap_or(0))) % DAY != 0;
+        self.offsets.extend(offset);
+        let spelling = if offset.is_some() { Spelling::WithOffset } else { Spelling::Local };
+        let fraction = Decimal::new(nanoseconds, if nanoseconds == 0 { 0 } else { MAX_DECIMALS });
         let digits = scaled(seconds, fraction.decimals)?.saturating_add(fraction.digits);
         self.push(spelling, Decimal { digits, ..fraction })
     }

@@ -2,15 +2,18 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use super::cells::Cells;
 use super::routes::{MISSING, Routes, StateId};
 use super::states::{Move, State, Transition, usual_targets};
 use crate::log::Unit;
 use crate::log::times::NO_DELAY;
 use crate::models::cases::{Cases, Step};
-use crate::models::encoding::Symbol;
+use crate::models::encoding::{Encoding, Symbol};
 
 /// A move while it is being counted.
+#[derive(Serialize, Deserialize)]
 struct Tallied {
     state: StateId,
     found: Move,
@@ -18,33 +21,108 @@ struct Tallied {
     extremes: Vec<[i64; 2]>,
 }
 
-struct Counter<'a> {
-    cases: &'a Cases<'a>,
-    structure: &'a Routes,
-    cells: &'a Cells,
-    /// States × symbols: the index in `moves`, or `MISSING`.
-    places: Vec<u32>,
+/// What some cases did in a structure. Those of separate cases add up.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Tally {
     moves: Vec<Tallied>,
     ends: Vec<u32>,
+    starts: u32,
+}
+
+/// The least delay and the target of each transition that a state has for an event. A target may be `MISSING`.
+type Guards<'a> = &'a dyn Fn(StateId, Symbol) -> Vec<(i64, StateId)>;
+
+struct Counter<'a> {
+    cases: &'a Cases<'a>,
+    guards: Guards<'a>,
+    /// States × symbols: the index in the tally's moves, or `MISSING`.
+    places: Vec<u32>,
+    tally: Tally,
     usual_targets: Vec<Option<StateId>>,
 }
 
 /// Runs `cases` through `structure`. Only what they visit is kept, with the states in breadth-first order.
 pub(super) fn count(structure: &Routes, cells: &Cells, cases: &Cases) -> Vec<State> {
-    let shape = cases.shape();
-    let (places, ends) = (vec![MISSING; structure.states() * shape.symbols], vec![0; structure.states()]);
-    let mut counter = Counter { cases, structure, cells, places, moves: Vec::new(), ends, usual_targets: Vec::new() };
+    let guards = |state, event| {
+        structure.guards(state, event).map(|guard| (cells.least_delay(guard.first_cell), guard.value)).collect()
+    };
+    let mut counter = Counter::new(cases, &guards, structure.states(), Vec::new());
     counter.run(false);
     if cases.spans.iter().any(|span| span.edges.open_start) {
-        counter.usual_targets = usual_targets(&counter.states(), shape);
+        counter.usual_targets = usual_targets(&counter.tally.states(cases.encoding), cases.shape());
         counter.run(true);
     }
-    let mut states = counter.states();
-    states[0].starts = cases.spans.iter().filter(|span| !span.edges.open_start && span.len() > 0).count() as u32;
-    in_reading_order(states)
+    counter.tally.finish(cases.encoding)
 }
 
-impl Counter<'_> {
+/// Runs `cases` through the `states` of an automaton that was learned from a sample.
+pub(crate) fn recount(states: &[State], cases: &Cases) -> Tally {
+    let guards = |state: StateId, event| match states[state as usize].find(event) {
+        Some(at) => {
+            states[state as usize].moves[at].transitions.iter().map(|known| (known.min_delay, known.to)).collect()
+        }
+        None => vec![(NO_DELAY, MISSING)],
+    };
+    let mut counter = Counter::new(cases, &guards, states.len(), usual_targets(states, cases.shape()));
+    counter.run(false);
+    counter.run(true);
+    counter.tally
+}
+
+impl Tally {
+    pub(super) fn plus(mut self, other: Self) -> Self {
+        self.starts += other.starts;
+        self.ends.iter_mut().zip(other.ends).for_each(|(sum, ends)| *sum += ends);
+        self.moves.extend(other.moves);
+        self.moves.sort_by_key(|tallied| (tallied.state, tallied.found.event));
+        self.moves.dedup_by(|next, kept| {
+            if (next.state, next.found.event) != (kept.state, kept.found.event) {
+                return false;
+            }
+            kept.found.delays.iter_mut().zip(&next.found.delays).for_each(|(sum, count)| *sum += count);
+            kept.found
+                .transitions
+                .iter_mut()
+                .zip(&next.found.transitions)
+                .for_each(|(sum, more)| sum.count += more.count);
+            kept.extremes
+                .iter_mut()
+                .zip(&next.extremes)
+                .for_each(|(both, more)| *both = [both[0].min(more[0]), both[1].max(more[1])]);
+            true
+        });
+        self
+    }
+
+    fn states(&self, encoding: &Encoding) -> Vec<State> {
+        let unit = encoding.timing.as_ref().map(|timing| timing.unit);
+        let mut states: Vec<State> = self.ends.iter().map(|&ends| State { ends, ..State::default() }).collect();
+        for tallied in &self.moves {
+            let found = Move {
+                transitions: fired_transitions(tallied, unit),
+                delays: tallied.found.delays.clone(),
+                ..tallied.found
+            };
+            states[tallied.state as usize].moves.push(found);
+        }
+        states.iter_mut().for_each(|state| state.moves.sort_unstable_by_key(|found| found.event));
+        states
+    }
+
+    pub(super) fn finish(self, encoding: &Encoding) -> Vec<State> {
+        let mut states = self.states(encoding);
+        states[0].starts = self.starts;
+        in_reading_order(states)
+    }
+}
+
+impl<'a> Counter<'a> {
+    fn new(cases: &'a Cases<'a>, guards: Guards<'a>, states: usize, usual_targets: Vec<Option<StateId>>) -> Self {
+        let starts = cases.spans.iter().filter(|span| !span.edges.open_start && span.len() > 0).count() as u32;
+        let tally = Tally { moves: Vec::new(), ends: vec![0; states], starts };
+        Self { cases, guards, places: vec![MISSING; states * cases.shape().symbols], tally, usual_targets }
+    }
+
     /// Counts the cases whose start is open, or the others.
     fn run(&mut self, open_start: bool) {
         for &span in self.cases.spans.iter().filter(|span| span.edges.open_start == open_start && span.len() > 0) {
@@ -56,7 +134,7 @@ impl Counter<'_> {
                 };
             }
             if let Some(state) = state.filter(|_| !span.edges.open_end) {
-                self.ends[state as usize] += 1;
+                self.tally.ends[state as usize] += 1;
             }
         }
     }
@@ -65,10 +143,10 @@ impl Counter<'_> {
     fn add(&mut self, state: StateId, step: Step) -> StateId {
         let index = state as usize * self.cases.encoding.events.len() + usize::from(step.symbol);
         if self.places[index] == MISSING {
-            self.places[index] = self.moves.len() as u32;
-            self.moves.push(self.new_move(state, step.symbol));
+            self.places[index] = self.tally.moves.len() as u32;
+            self.tally.moves.push(self.new_move(state, step.symbol));
         }
-        let Tallied { found, extremes, .. } = &mut self.moves[self.places[index] as usize];
+        let Tallied { found, extremes, .. } = &mut self.tally.moves[self.places[index] as usize];
         if let Some(bin) = step.bin() {
             found.delays[bin] += 1;
         }
@@ -81,30 +159,11 @@ impl Counter<'_> {
     #[cold]
     fn new_move(&self, state: StateId, event: Symbol) -> Tallied {
         let usual = self.usual_targets.get(usize::from(event)).copied().flatten().unwrap_or(state);
-        let transitions: Vec<Transition> = (self.structure.guards(state, event))
-            .map(|guard| Transition {
-                min_delay: self.cells.least_delay(guard.first_cell),
-                to: if guard.value == MISSING { usual } else { guard.value },
-                count: 0,
-            })
-            .collect();
+        let transition =
+            |(min_delay, to)| Transition { min_delay, to: if to == MISSING { usual } else { to }, count: 0 };
+        let transitions: Vec<Transition> = (self.guards)(state, event).into_iter().map(transition).collect();
         let extremes = vec![[i64::MAX, NO_DELAY]; transitions.len()];
         Tallied { state, found: Move { event, delays: vec![0; self.cases.shape().bins], transitions }, extremes }
-    }
-
-    fn states(&self) -> Vec<State> {
-        let unit = self.cases.encoding.timing.as_ref().map(|timing| timing.unit);
-        let mut states: Vec<State> = self.ends.iter().map(|&ends| State { ends, ..State::default() }).collect();
-        for &place in self.places.iter().filter(|&&place| place != MISSING) {
-            let tallied = &self.moves[place as usize];
-            let transitions = fired_transitions(tallied, unit);
-            states[tallied.state as usize].moves.push(Move {
-                transitions,
-                delays: tallied.found.delays.clone(),
-                ..tallied.found
-            });
-        }
-        states
     }
 }
 

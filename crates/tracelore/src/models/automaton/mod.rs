@@ -17,6 +17,7 @@ mod tape;
 mod views;
 
 pub use acceptor::{Acceptor, AcceptorOptions};
+pub(crate) use count::recount;
 pub use generate::RandomAutomaton;
 pub(crate) use model::{Automaton, SavedAutomaton};
 pub(crate) use states::State;
@@ -91,7 +92,7 @@ pub(crate) fn learn(
 }
 
 /// A structure is learned from the cases whose start was seen. Where those are too few, all count as seen.
-fn anchored<'a>(cases: &Cases<'a>) -> Cases<'a> {
+pub(crate) fn anchored<'a>(cases: &Cases<'a>) -> Cases<'a> {
     let mut cases = cases.clone();
     let open: usize = cases.spans.iter().filter(|span| span.edges.open_start).map(|span| span.len()).sum();
     if 2 * open > cases.event_count() {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::count::Tally;
 use super::prior::{Means, Prior, Weights};
 use super::routes::StateId;
 use super::states::{Move, State, size, usual_targets};
@@ -76,6 +77,19 @@ impl Automaton {
             }
         }
         Self::new(SavedAutomaton { method, weights, empty_cases, states }, encoding)
+    }
+
+    pub fn structure(&self) -> &[State] {
+        &self.saved.states
+    }
+
+    /// The same structure, with the counts of some `tallies` of it in place of its own.
+    pub fn refitted(&self, tallies: Vec<Tally>, encoding: &Encoding) -> Self {
+        let states = tallies
+            .into_iter()
+            .reduce(Tally::plus)
+            .map_or_else(|| self.saved.states.clone(), |sum| sum.finish(encoding));
+        Self::fit(states, self.saved.method, self.saved.empty_cases, encoding)
     }
 
     /// None if `saved` does not fit the encoding.

@@ -14,9 +14,28 @@ use tracelore_lattice::FLOOR;
 const LENGTHENING: f64 = 1.25;
 const LONGEST_STEP: f64 = 8.0;
 
+/// The cases that a fit learns from.
+pub(super) trait Evidence: Sync {
+    /// Their number of events, by weight.
+    fn events(&self) -> f64;
+
+    /// The E-step: their log-likelihood, and the expected counts.
+    fn counts(&self, parameters: &Parameters) -> (f64, Parameters);
+}
+
+impl Evidence for Corpus<'_> {
+    fn events(&self) -> f64 {
+        self.events
+    }
+
+    fn counts(&self, parameters: &Parameters) -> (f64, Parameters) {
+        self.expect(&self.layout.lattice(parameters))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Fit<'a> {
-    corpus: &'a Corpus<'a>,
+    corpus: &'a dyn Evidence,
     held_out: Option<&'a Corpus<'a>>,
     options: &'a HmmOptions,
     pub parameters: Parameters,
@@ -31,7 +50,7 @@ pub(super) struct Fit<'a> {
 
 impl<'a> Fit<'a> {
     pub fn new(
-        corpus: &'a Corpus<'a>,
+        corpus: &'a dyn Evidence,
         held_out: Option<&'a Corpus<'a>>,
         options: &'a HmmOptions,
         start: Parameters,
@@ -87,16 +106,18 @@ impl<'a> Fit<'a> {
 
     /// Adopts `parameters` if their objective is at least `least`, and says whether it was.
     fn move_to(&mut self, parameters: Parameters, least: f64) -> bool {
-        let lattice = self.corpus.layout.lattice(&parameters);
-        let (log_likelihood, counts) = self.corpus.expect(&lattice);
+        let (log_likelihood, counts) = self.corpus.counts(&parameters);
         let ln_prior: f64 =
             parameters.parts().iter().flat_map(|rows| &rows.values).map(|value| value.max(FLOOR).ln()).sum();
-        let objective = (log_likelihood + self.options.pseudo_count * ln_prior) / self.corpus.events;
+        let objective = (log_likelihood + self.options.pseudo_count * ln_prior) / self.corpus.events();
         if objective < least {
             return false;
         }
-        self.curve.training.push(log_likelihood / self.corpus.events);
-        self.curve.validation.extend(self.held_out.map(|held_out| held_out.log_likelihood(&lattice) / held_out.events));
+        self.curve.training.push(log_likelihood / self.corpus.events());
+        self.curve.validation.extend(
+            self.held_out
+                .map(|held_out| held_out.log_likelihood(&held_out.layout.lattice(&parameters)) / held_out.events),
+        );
         (self.parameters, self.counts, self.objective) = (parameters, counts, objective);
         true
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::parameters::Parameters;
-use crate::models::cases::{Cases, Span};
+use crate::models::cases::{Cases, Encoded, Span};
 use tracelore_lattice::{Lattice, Sequence};
 
 /// The work of a shard, in events times states squared, that makes it worth a thread.
@@ -23,9 +23,13 @@ pub(super) struct CaseRows {
 
 impl CaseRows {
     pub fn new(cases: &Cases, layout: Layout) -> Self {
-        let spans: Vec<Span> = cases.spans.iter().copied().filter(|span| span.len() > 0).collect();
-        let mut rows = Vec::with_capacity(cases.event_count());
-        spans.iter().for_each(|&span| layout.push_rows(cases.encoded, span, &mut rows));
+        Self::of(cases.encoded, &cases.spans, layout)
+    }
+
+    pub fn of(encoded: &Encoded, spans: &[Span], layout: Layout) -> Self {
+        let spans: Vec<Span> = spans.iter().copied().filter(|span| span.len() > 0).collect();
+        let mut rows = Vec::with_capacity(spans.iter().map(|span| span.len()).sum());
+        spans.iter().for_each(|&span| layout.push_rows(encoded, span, &mut rows));
         Self { layout, rows, spans }
     }
 

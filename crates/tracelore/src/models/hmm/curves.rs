@@ -78,7 +78,7 @@ pub(super) fn simplest(trials: &[Trial]) -> usize {
 
 impl History {
     /// A row for each iteration of each fit. The final fit, which has `states` states, has no fold.
-    pub(crate) fn table(&self, states: usize) -> Table<'_> {
+    pub fn table(&self, states: usize) -> Table<'_> {
         let folds = self
             .trials
             .iter()

@@ -40,7 +40,7 @@ impl FinalFit<'_> {
         CaseRows::new(self.cases, layout)
     }
 
-    fn model(&self, fit: Fit, trials: Vec<Trial>) -> Hmm {
+    pub fn model(&self, fit: Fit, trials: Vec<Trial>) -> Hmm {
         let HmmOptions { tolerance, iterations, ref start, .. } = *self.options;
         if !fit.has_converged && tolerance > 0.0 {
             let remark =

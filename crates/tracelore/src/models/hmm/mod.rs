@@ -4,8 +4,10 @@ mod baum_welch;
 mod contender;
 mod corpus;
 mod curves;
+mod elsewhere;
 mod final_fit;
 mod layout;
+mod matrices;
 mod model;
 mod options;
 mod parameters;
@@ -13,12 +15,17 @@ mod select;
 mod starts;
 #[cfg(test)]
 mod tests;
+mod textbook;
 mod views;
 
 pub(crate) use contender::Contender;
 pub use curves::{Curve, History, Trial};
+pub(crate) use elsewhere::{expect, resume_elsewhere};
+pub use matrices::Matrices;
 pub(crate) use model::{Hmm, SavedHmm};
 pub use options::{HmmOptions, StateRange};
+pub(crate) use parameters::Parameters;
+pub use textbook::{BaumWelch, Observations, TextbookHmm};
 
 use super::cases::Cases;
 use super::model::Fitted;
@@ -37,14 +44,18 @@ const WIDENING_WORK: f64 = 2e10;
 /// The most transition probabilities in a model.
 const MAX_TRANSITIONS: usize = 4 << 20;
 
+fn start_of(fitted: &Fitted) -> Result<Parameters> {
+    let Fitted::Hmm(hmm) = fitted else {
+        return Err(Error::Usage("the model to start from must be an HMM".to_owned()));
+    };
+    Ok(hmm.saved.parameters.clone())
+}
+
 pub(crate) fn learn(cases: &Cases, options: &HmmOptions, seed: u64, progress: &dyn Progress) -> Result<Hmm> {
     options.check()?;
     let final_fit = FinalFit { cases, options, seed, progress };
     if let Some(start) = &options.start {
-        let Fitted::Hmm(hmm) = &start.fitted else {
-            return Err(Error::Usage("the model to start from must be an HMM".to_owned()));
-        };
-        return final_fit.resume(vec![hmm.saved.parameters.clone()], Vec::new());
+        return final_fit.resume(vec![start_of(&start.fitted)?], Vec::new());
     }
     let layout = Layout { shape: cases.shape(), emits_on_transitions: options.emits_on_transitions };
     let range = options.states.unwrap_or(StateRange::USUAL);

@@ -178,7 +178,7 @@ impl Process for Hmm {
     fn posteriors(&self, encoded: &Encoded, span: Span) -> Option<Vec<Vec<f64>>> {
         let mut rows = Vec::new();
         self.layout.push_rows(encoded, span, &mut rows);
-        let posteriors = (!rows.is_empty()).then(|| self.lattice.posteriors(self.layout.sequence(span, &rows)));
+        let posteriors = (!rows.is_empty()).then(|| self.lattice.posteriors(&[self.layout.sequence(span, &rows)]));
         Some(posteriors.iter().flat_map(|matrix| (0..rows.len()).map(|at| matrix.row(at).to_vec())).collect())
     }
 

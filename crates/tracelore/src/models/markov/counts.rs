@@ -25,6 +25,27 @@ pub(crate) struct SavedChain {
     delays: Vec<(Symbol, Symbol, Vec<u32>)>,
 }
 
+impl SavedChain {
+    /// The counts of both.
+    pub(super) fn plus(mut self, other: Self) -> Self {
+        self.transitions.extend(other.transitions);
+        self.transitions.sort();
+        self.transitions.dedup_by(|next, kept| {
+            let is_same = (&next.0, next.1) == (&kept.0, kept.1);
+            kept.2 += if is_same { next.2 } else { 0 };
+            is_same
+        });
+        self.delays.extend(other.delays);
+        self.delays.sort();
+        self.delays.dedup_by(|next, kept| {
+            let is_same = (next.0, next.1) == (kept.0, kept.1);
+            kept.2.iter_mut().zip(&next.2).filter(|_| is_same).for_each(|(sum, count)| *sum += count);
+            is_same
+        });
+        self
+    }
+}
+
 impl Counts {
     pub fn of(cases: &Cases, order: usize) -> Self {
         let shape = cases.shape();

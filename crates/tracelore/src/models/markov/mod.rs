@@ -11,6 +11,7 @@ pub(crate) use chain::Chain;
 pub(crate) use counts::SavedChain;
 
 use super::cases::Cases;
+use super::encoding::Shape;
 use super::process::Process;
 use crate::{Error, Progress, Result};
 use counts::Counts;
@@ -20,7 +21,7 @@ const MAX_ORDER: usize = 16;
 const MAX_CHOSEN_ORDER: usize = 8;
 const FOLDS: usize = 5;
 /// The order is chosen on a sample of about this many events.
-const SAMPLED_EVENTS: usize = 300_000;
+pub(crate) const SAMPLED_EVENTS: usize = 300_000;
 
 /// How to learn a Markov chain.
 #[derive(Clone, Debug, Default)]
@@ -29,18 +30,37 @@ pub struct MarkovOptions {
     pub order: Option<usize>,
 }
 
+impl MarkovOptions {
+    /// The order that was given, or else the one that `choose` gives.
+    pub(crate) fn order_or(&self, choose: impl FnOnce() -> Result<usize>) -> Result<usize> {
+        match self.order {
+            Some(order) if order > MAX_ORDER => Err(Error::Usage(format!("the order can be at most {MAX_ORDER}"))),
+            order => order.map_or_else(choose, Ok),
+        }
+    }
+}
+
 pub(crate) fn learn(cases: &Cases, options: &MarkovOptions, seed: u64, progress: &dyn Progress) -> Result<Chain> {
-    let order = match options.order {
-        Some(order) if order > MAX_ORDER => return Err(Error::Usage(format!("the order can be at most {MAX_ORDER}"))),
-        Some(order) => order,
-        None => choose_order(&cases.sample(SAMPLED_EVENTS, seed), seed, progress)?,
-    };
+    let order = options.order_or(|| choose_order(&cases.sample(SAMPLED_EVENTS, seed), seed, progress))?;
+    Ok(from_counts(vec![count(cases, order)], cases.shape()))
+}
+
+pub(crate) fn count(cases: &Cases, order: usize) -> SavedChain {
+    Counts::of(cases, order).save()
+}
+
+/// The chain of the counts of one or more sets of cases.
+pub(crate) fn from_counts(parts: Vec<SavedChain>, shape: Shape) -> Chain {
     // Passing through the saved form numbers the grams as loading will, so that both round alike.
-    Ok(Chain::load(Counts::of(cases, order).save(), cases.shape()).expect("counted rows fit their shape"))
+    parts
+        .into_iter()
+        .reduce(SavedChain::plus)
+        .and_then(|sum| Chain::load(sum, shape))
+        .expect("counted rows fit their shape")
 }
 
 /// The order with the best held-out likelihood. The search ends when three orders in a row bring no gain.
-fn choose_order(cases: &Cases, seed: u64, progress: &dyn Progress) -> Result<usize> {
+pub(crate) fn choose_order(cases: &Cases, seed: u64, progress: &dyn Progress) -> Result<usize> {
     let folds = cases.folds(FOLDS, seed);
     if folds.is_empty() {
         return Ok(1);

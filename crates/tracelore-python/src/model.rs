@@ -1,0 +1,305 @@
+//! Learning a model of any sort, and applying it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+use tracelore::models::{AnyModel, DecodeOptions, Matrices, Run, SampleOptions};
+use tracelore::report::{self, ExportOptions};
+use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result};
+use tracelore_cli::arguments::Generate;
+use tracelore_cli::learn::Learned;
+
+use crate::columns::{Columns, Texts};
+use crate::errors::raised;
+use crate::flags;
+use crate::job::{run, run_here};
+use crate::judge::Profile;
+use crate::source::Source;
+
+type Rows = Vec<Vec<f64>>;
+/// The events, and the start, emissions, delays, endings and transitions.
+type Parts = (Vec<String>, Vec<f64>, Rows, Rows, Rows, Rows);
+
+#[pyclass(frozen, from_py_object, module = "tracelore._native")]
+#[derive(Clone)]
+pub struct Model(pub Arc<AnyModel>);
+
+impl From<tracelore::Model> for Model {
+    fn from(model: tracelore::Model) -> Self {
+        Self(Arc::new(AnyModel::Generative(model)))
+    }
+}
+
+#[derive(IntoPyObject)]
+pub enum Stored {
+    Model(Model),
+    Profile(Profile),
+}
+
+/// What `learn KIND` makes, and the table that it prints, if it prints one.
+#[pyfunction]
+pub fn learn(
+    py: Python,
+    kind: String,
+    source: Source,
+    flags: Vec<String>,
+    start: Option<Model>,
+) -> PyResult<(Stored, Option<Columns>)> {
+    run(py, move |link| {
+        let (kind, mut shown) = (flags::kind(&kind, &flags)?, None);
+        let start = start.map(|start| start.0.generative().cloned()).transpose()?;
+        let mut show = |table: tracelore::Table| {
+            shown = Some(table.into());
+            Ok(())
+        };
+        let stored =
+            match tracelore_cli::learn::learn(&kind, start, &|options| source.log(options, link), &mut show, link)? {
+                Some(Learned::Model(model)) => Stored::Model(Model(model.into())),
+                Some(Learned::Profile(profile)) => Stored::Profile(Profile(profile.into())),
+                None => unreachable!("an output was named"),
+            };
+        Ok((stored, shown))
+    })
+}
+
+#[pyfunction]
+pub fn generate(py: Python, flags: Vec<String>) -> PyResult<Model> {
+    run(py, move |_| Ok(flags::parse::<Generate>(&flags, 0)?.options().generate()?.into()))
+}
+
+/// `values`, which go by event, in the order of the rows that the events came from.
+fn by_line<T: Clone>(log: &Log, values: &[T]) -> Vec<T> {
+    log.events_by_line().into_iter().map(|event| values[event as usize].clone()).collect()
+}
+
+impl Model {
+    /// Runs `work` on the log in `source`, read as this model's own was.
+    fn on_log<T: Send + 'static>(
+        &self,
+        py: Python,
+        source: Source,
+        flags: Vec<String>,
+        work: impl FnOnce(&AnyModel, &Log, &dyn Progress) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let model = self.0.clone();
+        run(py, move |link| work(&model, &*source.log(&model.read_options(flags::reading(&flags)?), link)?, link))
+    }
+
+    fn on_run<T: Send + 'static>(
+        &self,
+        py: Python,
+        source: Source,
+        flags: Vec<String>,
+        endings: Option<String>,
+        work: impl FnOnce(&Run, &Log) -> T + Send + 'static,
+    ) -> PyResult<T> {
+        let apply = move |model: &AnyModel, log: &Log, progress: &dyn Progress| {
+            let model = model.generative()?;
+            let run = endings
+                .map(|name| name.parse())
+                .transpose()?
+                .map_or_else(|| model.run(log, progress), |endings| model.run_with_endings(log, endings, progress));
+            Ok(work(&run, log))
+        };
+        match source.short_case() {
+            Some(log) => run_here(py, |progress| apply(&self.0, log, progress)),
+            None => self.on_log(py, source, flags, apply),
+        }
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(py: Python, json: Vec<u8>) -> PyResult<Self> {
+        run(py, move |_| AnyModel::from_json("the pickle", &json).map(|model| Self(model.into())))
+    }
+
+    fn __getnewargs__(&self, py: Python) -> PyResult<(Vec<u8>,)> {
+        let mut json = Vec::new();
+        py.detach(|| self.0.write_json(&mut json))?;
+        Ok((json,))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        run(py, move |_| AnyModel::load(&path).map(|model| Self(model.into())))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        let model = self.0.clone();
+        run(py, move |_| model.save(&path))
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn kind(&self) -> &'static str {
+        self.0.kind()
+    }
+
+    fn table(&self, py: Python) -> PyResult<Columns> {
+        let model = self.0.clone();
+        run(py, move |_| Ok(model.table().into()))
+    }
+
+    fn drawing(&self, py: Python, as_svg: bool, max_edges: Option<usize>) -> PyResult<String> {
+        let model = self.0.clone();
+        run(py, move |link| Ok(report::drawing(&model, as_svg, max_edges, link)))
+    }
+
+    fn export(
+        &self,
+        py: Python,
+        path: PathBuf,
+        format: Option<String>,
+        max_edges: Option<usize>,
+        curves: bool,
+    ) -> PyResult<()> {
+        let model = self.0.clone();
+        run(py, move |link| {
+            report::export(
+                &model,
+                &path,
+                &ExportOptions { format: format.map(|name| name.parse()).transpose()?, max_edges, curves },
+                link,
+            )
+        })
+    }
+
+    fn curves(&self) -> Option<Columns> {
+        let (states, history) = self.0.generative().ok()?.history()?;
+        Some(history.table(states).into())
+    }
+
+    fn score(&self, py: Python, source: Source, flags: Vec<String>, endings: Option<String>) -> PyResult<f64> {
+        self.on_run(py, source, flags, endings, |run, _| run.log_probabilities().into_iter().sum())
+    }
+
+    fn scores<'py>(
+        &self,
+        py: Python<'py>,
+        source: Source,
+        flags: Vec<String>,
+        endings: Option<String>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(self.on_run(py, source, flags, endings, |run, _| run.log_probabilities())?.into_pyarray(py))
+    }
+
+    fn score_table(
+        &self,
+        py: Python,
+        source: Source,
+        flags: Vec<String>,
+        endings: Option<String>,
+        by_event: bool,
+    ) -> PyResult<Columns> {
+        self.on_run(py, source, flags, endings, move |run, _| {
+            if by_event { run.event_table() } else { run.case_table() }.into()
+        })
+    }
+
+    fn predictions(&self, py: Python, source: Source, flags: Vec<String>, top: usize) -> PyResult<Columns> {
+        self.on_run(py, source, flags, None, move |run, _| run.prediction_table(top).into())
+    }
+
+    fn states<'py>(&self, py: Python<'py>, source: Source, flags: Vec<String>) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        Ok(self.on_run(py, source, flags, None, |run, log| by_line(log, &run.states()))?.into_pyarray(py))
+    }
+
+    fn decode(
+        &self,
+        py: Python,
+        source: Source,
+        flags: Vec<String>,
+        last_only: bool,
+        confidence: bool,
+    ) -> PyResult<Columns> {
+        self.on_log(py, source, flags, move |model, log, link| {
+            Ok(model.decode(log, DecodeOptions { last_only, confidence }, link)?.into())
+        })
+    }
+
+    fn accepts<'py>(
+        &self,
+        py: Python<'py>,
+        source: Source,
+        flags: Vec<String>,
+    ) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let accepts = self.on_log(py, source, flags, |model, log, link| match model {
+            AnyModel::Acceptor(acceptor) => Ok(acceptor.accepts(log, link)),
+            _ => Err(Error::Usage("only an acceptor accepts".to_owned())),
+        });
+        Ok(accepts?.into_pyarray(py))
+    }
+
+    fn label_names(&self) -> Vec<String> {
+        if let AnyModel::Labeller(labeller) = &*self.0 { labeller.labels().to_vec() } else { Vec::new() }
+    }
+
+    /// The label of each row, and the share of any given ones that they match.
+    fn labels(&self, py: Python, source: Source, flags: Vec<String>) -> PyResult<(Texts, Option<f64>)> {
+        self.on_log(py, source, flags, |model, log, link| {
+            let AnyModel::Labeller(labeller) = model else {
+                return Err(Error::Usage("only a labeller labels".to_owned()));
+            };
+            let labelling = labeller.label(log, link)?;
+            let labels = log.events_by_line().into_iter().map(|event| labelling.of(event as usize).0).collect();
+            Ok((labels, labelling.accuracy().map(|(share, _)| share)))
+        })
+    }
+
+    /// Rows × labels, or rows × hidden states.
+    fn probabilities<'py>(
+        &self,
+        py: Python<'py>,
+        source: Source,
+        flags: Vec<String>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (values, shape) = self.on_log(py, source, flags, |model, log, link| {
+            let rows: Rows = if let AnyModel::Labeller(labeller) = model {
+                labeller.probabilities(log, link)?
+            } else {
+                let run = model.generative()?.run(log, link);
+                (0..log.case_count()).filter_map(|case| run.posteriors(case)).flatten().collect()
+            };
+            let values: Vec<f64> = log
+                .events_by_line()
+                .into_iter()
+                .filter_map(|event| rows.get(event as usize))
+                .flatten()
+                .copied()
+                .collect();
+            Ok((values, [rows.len(), rows.first().map_or(0, Vec::len)]))
+        })?;
+        values.into_pyarray(py).reshape(shape)
+    }
+
+    fn sample(&self, py: Python, cases: Option<usize>, length: Option<usize>, seed: Option<u64>) -> PyResult<Source> {
+        let options = SampleOptions {
+            cases: cases.unwrap_or(SampleOptions::default().cases),
+            length,
+            seed: seed.unwrap_or(DEFAULT_SEED),
+        };
+        let model = self.0.clone();
+        run(py, move |link| model.generative()?.sample(&options, link).map(Source::made))
+    }
+
+    fn matrices(&self) -> Option<Parts> {
+        let Matrices { events, start, emissions, delays, endings, transitions } =
+            self.0.generative().ok()?.matrices()?;
+        Some((events, start, emissions, delays, endings, transitions))
+    }
+
+    #[staticmethod]
+    fn from_matrices(parts: Parts, like: Option<Self>) -> PyResult<Self> {
+        let (events, start, emissions, delays, endings, transitions) = parts;
+        let like = like.as_ref().and_then(|like| like.0.generative().ok());
+        tracelore::Model::from_matrices(Matrices { events, start, emissions, delays, endings, transitions }, like)
+            .map(Self::from)
+            .map_err(raised)
+    }
+}

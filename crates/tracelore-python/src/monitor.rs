@@ -1,0 +1,140 @@
+//! Judging events as they come: one at a time, or from a file.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use pyo3::prelude::*;
+use tracelore::detect::{self, Event};
+use tracelore::formats::ReadOptions;
+use tracelore::log::Clock;
+use tracelore::{Error, Progress};
+use tracelore_cli::arguments::Watch;
+
+use crate::errors::raised;
+use crate::flags::parse;
+use crate::job::{Job, Link, News, run};
+use crate::judge::Profile;
+
+type Borrowing<'a> = detect::Monitor<'a>;
+
+self_cell::self_cell! {
+    struct Owned {
+        owner: Arc<detect::Profile>,
+        #[not_covariant]
+        dependent: Borrowing,
+    }
+}
+
+#[pyclass(frozen, module = "tracelore._native")]
+pub struct Monitor(Mutex<Owned>);
+
+impl Monitor {
+    /// Gives `work` the monitor and a way to turn amounts of time into ticks. Returns any alerts as JSON.
+    fn alerts(
+        &self,
+        work: impl FnOnce(&mut detect::Monitor, &dyn Fn(Option<f64>) -> PyResult<Option<i64>>) -> PyResult<()>,
+    ) -> PyResult<Vec<String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).with_dependent_mut(|profile, monitor| {
+            let ticks = |amount: Option<f64>| {
+                let convert = |(amount, unit): (f64, tracelore::log::Unit)| {
+                    unit.ticks(amount).ok_or_else(|| raised(Error::Usage(format!("{amount} is not a time"))))
+                };
+                amount.zip(profile.unit()).map(convert).transpose()
+            };
+            work(monitor, &ticks)?;
+            Ok(monitor
+                .take_alerts()
+                .iter()
+                .map(|alert| serde_json::to_string(alert).expect("an alert is plain data"))
+                .collect())
+        })
+    }
+}
+
+#[pymethods]
+impl Monitor {
+    #[new]
+    fn new(py: Python, profile: Profile, flags: Vec<String>) -> PyResult<Self> {
+        run(py, move |_| {
+            let options = parse::<Watch>(&flags, 1)?.options().monitor;
+            Owned::try_new(profile.0, |profile| detect::Monitor::new(profile, &options)).map(|owned| Self(owned.into()))
+        })
+    }
+
+    /// `clock` is the time and the delay. `calendar` says whether the time is a date, and its offset in minutes.
+    fn observe(
+        &self,
+        case: &str,
+        name: &str,
+        group: Option<&str>,
+        clock: [Option<f64>; 2],
+        calendar: (bool, Option<i16>),
+    ) -> PyResult<Vec<String>> {
+        self.alerts(|monitor, ticks| {
+            monitor.set_clock(if calendar.0 { Clock::Calendar } else { Clock::Number }, calendar.1);
+            monitor.observe(&Event {
+                time: ticks(clock[0])?,
+                delay: ticks(clock[1])?,
+                group,
+                ..Event::new(case, name)
+            });
+            Ok(())
+        })
+    }
+
+    fn advance(&self, now: f64) -> PyResult<Vec<String>> {
+        self.alerts(|monitor, ticks| ticks(Some(now)).map(|now| now.into_iter().for_each(|now| monitor.advance(now))))
+    }
+}
+
+/// Sends each line that is written to it.
+struct Lines<'a>(&'a Link, Vec<u8>);
+
+impl Write for Lines<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.extend(bytes);
+        if bytes.ends_with(b"\n") {
+            self.0.send(News::Line(std::mem::take(&mut self.1))).map_err(io::Error::other)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[pyclass(frozen, module = "tracelore._native")]
+pub struct Watcher(Mutex<Job>);
+
+#[pymethods]
+impl Watcher {
+    #[new]
+    fn new(py: Python, profile: Profile, path: PathBuf, flags: Vec<String>) -> PyResult<Self> {
+        let job = Job::apart(py, move |link| {
+            let arguments: Watch = parse(&flags, 1)?;
+            let reading = ReadOptions { skip_attributes: true, ..arguments.reading.options()? };
+            let watched = tracelore::watch::watch(
+                &profile.0,
+                &path,
+                reading,
+                &arguments.options(),
+                &mut Lines(link, Vec::new()),
+                link,
+            )?;
+            link.remark(&watched.to_string());
+            Ok(())
+        });
+        job.map(|job| Self(job.into()))
+    }
+
+    /// The next alert as JSON, or None at the end of the stream.
+    fn next_alert(&self, py: Python) -> PyResult<Option<Vec<u8>>> {
+        let mut job = self
+            .0
+            .try_lock()
+            .map_err(|_| raised(Error::Usage("another thread is waiting for these alerts".to_owned())))?;
+        Ok(if let Some(News::Line(line)) = job.next(py)? { Some(line) } else { None })
+    }
+}

@@ -1,0 +1,189 @@
+//! Whatever a log can be read from.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyTuple};
+use pyo3_arrow::PyTable;
+use tracelore::formats::{self, ReadOptions, Sequences};
+use tracelore::{Error, Log, Progress, Result, check_output, detect};
+
+use crate::arrow::Frame;
+use crate::columns::Columns;
+use crate::errors::raised;
+use crate::flags;
+use crate::job::{run, run_here};
+use crate::judge::Profile;
+
+/// One case of at most this many events is not worth another thread.
+const SHORT_CASE: usize = 2000;
+
+#[derive(Clone)]
+pub enum Origin {
+    Files(Vec<PathBuf>),
+    Frame(Frame),
+    /// It was made in memory, and there is only one way to read it.
+    Made,
+}
+
+#[pyclass(frozen, from_py_object, module = "tracelore._native")]
+#[derive(Clone)]
+pub struct Source {
+    pub origin: Origin,
+    /// As it was read before, which serves again if it can.
+    log: Option<Arc<Log>>,
+}
+
+impl Source {
+    pub fn made(log: Log) -> Self {
+        Self { origin: Origin::Made, log: Some(Arc::new(log)) }
+    }
+
+    pub fn log(&self, options: &ReadOptions, progress: &dyn Progress) -> Result<Arc<Log>> {
+        match (&self.origin, &self.log) {
+            (_, Some(log)) if options.are_met_by(log) => Ok(log.clone()),
+            (Origin::Files(paths), _) => formats::read(paths, options, progress).map(Arc::new),
+            (Origin::Frame(frame), _) => {
+                formats::read_frame(&frame.names, frame.slices(), options, progress).map(Arc::new)
+            }
+            (Origin::Made, _) => Err(Error::Usage("this log cannot be read in another way".to_owned())),
+        }
+    }
+
+    /// The log, if it is one short case that is at hand.
+    pub fn short_case(&self) -> Option<&Log> {
+        self.log.as_deref().filter(|log| {
+            matches!(self.origin, Origin::Made) && log.case_count() == 1 && log.event_count() <= SHORT_CASE
+        })
+    }
+
+    fn held(&self) -> PyResult<Arc<Log>> {
+        self.log.clone().ok_or_else(|| raised(Error::Usage("the log has not been read".to_owned())))
+    }
+
+    fn of_sequences(py: Python, sequences: Sequences) -> PyResult<Self> {
+        let log = if sequences.size().1 <= SHORT_CASE {
+            run_here(py, |_| sequences.into_log())
+        } else {
+            run(py, |_| sequences.into_log())
+        };
+        log.map(Self::made)
+    }
+
+    pub fn files_read(&self) -> &[PathBuf] {
+        if let Origin::Files(paths) = &self.origin { paths } else { &[] }
+    }
+}
+
+fn push(sequences: &mut Sequences, event: &Bound<PyAny>) -> PyResult<()> {
+    let name = event.cast::<PyString>().cloned().or_else(|_| event.str())?;
+    let kind = sequences.event_type(name.to_str()?);
+    sequences.push(kind);
+    Ok(())
+}
+
+#[pymethods]
+impl Source {
+    #[staticmethod]
+    fn files(paths: Vec<PathBuf>) -> Self {
+        Self { origin: Origin::Files(paths), log: None }
+    }
+
+    #[staticmethod]
+    fn frame(table: PyTable) -> Self {
+        Self { origin: Origin::Frame(Frame::new(table)), log: None }
+    }
+
+    #[staticmethod]
+    fn sequences(cases: &Bound<PyAny>, case_labels: Vec<String>, event_labels: Vec<String>) -> PyResult<Self> {
+        let mut sequences = Sequences::default();
+        (sequences.case_labels, sequences.event_labels) = (case_labels, event_labels);
+        for case in cases.try_iter()? {
+            for event in case?.try_iter()? {
+                let event = event?;
+                let Ok(pair) = event.cast::<PyTuple>() else {
+                    push(&mut sequences, &event)?;
+                    continue;
+                };
+                let (event, delay): (Bound<PyAny>, Option<f64>) = pair.extract()?;
+                push(&mut sequences, &event)?;
+                sequences.delays.push(delay.unwrap_or(f64::NAN));
+            }
+            sequences.end_case();
+            cases.py().check_signals()?;
+        }
+        Self::of_sequences(cases.py(), sequences)
+    }
+
+    #[staticmethod]
+    fn symbols(py: Python, symbols: PyReadonlyArray1<i64>, lengths: PyReadonlyArray1<usize>) -> PyResult<Self> {
+        let (mut rest, mut sequences, mut kinds) = (symbols.as_slice()?, Sequences::default(), HashMap::default());
+        let unequal = || {
+            raised(Error::Usage(format!(
+                "the lengths must add up to the number of symbols, {}",
+                symbols.as_array().len()
+            )))
+        };
+        for &length in lengths.as_slice()? {
+            for symbol in rest.split_off(..length).ok_or_else(unequal)? {
+                let kind = *kinds.entry(symbol).or_insert_with(|| sequences.event_type(&symbol.to_string()));
+                sequences.push(kind);
+            }
+            sequences.end_case();
+        }
+        if rest.is_empty() { Self::of_sequences(py, sequences) } else { Err(unequal()) }
+    }
+
+    fn unread(&self) -> Self {
+        Self { log: self.log.clone().filter(|_| matches!(self.origin, Origin::Made)), ..self.clone() }
+    }
+
+    /// The profile, if this is one file that holds one.
+    fn profile(&self, py: Python) -> PyResult<Option<Profile>> {
+        let [path] = self.files_read() else { return Ok(None) };
+        let path = path.clone();
+        run(py, move |_| detect::Profile::is_at(&path).then(|| Ok(Profile(detect::Profile::load(&path)?.into()))).transpose())
+    }
+
+    #[pyo3(signature = (flags, with_links = false))]
+    fn read(&self, py: Python, flags: Vec<String>, with_links: bool) -> PyResult<Self> {
+        let source = self.clone();
+        run(py, move |link| {
+            Ok(Self {
+                log: Some(source.log(&ReadOptions { skip_attributes: false, infers_links: with_links, ..flags::reading(&flags)? }, link)?),
+                ..source
+            })
+        })
+    }
+
+    fn size(&self) -> PyResult<(usize, usize)> {
+        self.held().map(|log| (log.case_count(), log.event_count()))
+    }
+
+    /// As text, and as JSON.
+    fn summary(&self, py: Python) -> PyResult<(String, String)> {
+        let log = self.held()?;
+        run(py, move |_| {
+            let summary = log.whole().summary();
+            Ok((summary.to_string(), serde_json::to_string(&summary).expect("a summary is plain data")))
+        })
+    }
+
+    fn table(&self, py: Python) -> PyResult<Columns> {
+        let log = self.held()?;
+        run(py, move |_| Ok(log.whole().table().into()))
+    }
+
+    fn write(&self, py: Python, flags: Vec<String>, path: PathBuf, format: Option<String>) -> PyResult<()> {
+        let source = self.clone();
+        run(py, move |link| {
+            check_output(&path, source.files_read())?;
+            let log =
+                source.log(&ReadOptions { skip_attributes: false, ..flags::reading(&flags)? }.for_copying(), link)?;
+            formats::write(&log, &path, format.map(|name| name.parse()).transpose()?, link)
+        })
+    }
+}

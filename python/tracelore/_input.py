@@ -1,0 +1,142 @@
+"""From whatever a caller has to what the native module takes."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+
+from . import _native
+from .errors import UsageError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+Path: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = Any
+"""Anything that `tracelore.read` takes."""
+
+
+class Reading(TypedDict, total=False):
+    """How to read files and tables. These are the command's flags, which `tracelore inspect --help` explains."""
+
+    format: str
+    rules: Path
+    case: str
+    event: str | Sequence[str]
+    time: str
+    delay: str
+    date_order: str
+    sheet: str
+    case_pattern: str
+    pattern: str
+    no_time: bool
+    window: str | int
+    label: str
+    classifier: str
+    lifecycle: bool
+
+
+class Held:
+    """A source that is kept with the way to read it."""
+
+    def __init__(self, source: _native.Source, reading: Mapping[str, object]) -> None:
+        self._source = source
+        self._reading = reading
+
+
+def flags(options: Mapping[str, object]) -> list[str]:
+    """Keywords as the command's flags. None and False are left out."""
+    words = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            words.append(flag)
+        elif isinstance(value, range) and value.step == 1:
+            words.append(f"{flag}={value.start}..{value.stop - 1}")
+        elif isinstance(value, Iterable) and not isinstance(value, str):
+            words.append(f"{flag}={','.join(map(str, value))}")
+        elif value is not None and value is not False:
+            words.append(f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}")
+    return words
+
+
+def whole_numbers(values: ArrayLike, name: str, *, are_counts: bool = False) -> NDArray[Any]:
+    """One row or column of whole numbers, as a flat array."""
+    import numpy
+
+    array = numpy.asarray(values)
+    if array.dtype.kind not in "iu" or array.size != max(array.shape, default=1):
+        raise UsageError(f"{name} must be one column of whole numbers, and is {array.dtype} of shape {array.shape}")
+    return numpy.ascontiguousarray(array, numpy.uintp if are_counts else numpy.int64).reshape(-1)
+
+
+def arrow_table(frame: Any) -> Any:
+    """`frame` as something that gives Arrow data."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(frame, pandas.DataFrame):
+        return frame
+    try:
+        import pyarrow
+    except ImportError as error:
+        raise ImportError("reading a pandas data frame needs pyarrow; install it, or tracelore[pandas]") from error
+    try:
+        return pyarrow.Table.from_pandas(frame)
+    except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError):
+        # A column that mixes numbers and words is read as it would be from a CSV file.
+        mixed = {name: "string" for name, kind in frame.dtypes.items() if pandas.api.types.is_object_dtype(kind)}
+        return pyarrow.Table.from_pandas(frame.astype(mixed))
+
+
+def _of_array(data: Any, lengths: ArrayLike | None) -> _native.Source:
+    import numpy
+
+    array = numpy.asarray(data)
+    if lengths is None and array.ndim == 2 and array.size > len(array):
+        array, lengths = array.reshape(-1), [len(array[0])] * len(array)
+    counts = whole_numbers([array.size] if lengths is None else lengths, "lengths", are_counts=True)
+    if array.dtype.kind in "iu":
+        return _native.Source.symbols(whole_numbers(array, "X"), counts)
+    if array.dtype.kind not in "UO" or counts.sum() != array.size:
+        raise UsageError("X must hold whole numbers or strings, as many as the lengths add up to")
+    return _native.Source.sequences(numpy.split(array.reshape(-1), counts.cumsum(dtype=int)[:-1]), [], [])
+
+
+def _of_list(items: Sequence[Any], case_labels: Iterable[object], event_labels: Iterable[object]) -> _native.Source:
+    if items and isinstance(items[0], str | os.PathLike):
+        return _native.Source.files([os.path.expanduser(path) for path in items])
+    if items and not isinstance(items[0], Iterable):
+        raise UsageError("give a list of cases, each a list of events, such as [[1, 2, 3]]")
+    labels = (["" if label is None else str(label) for label in given] for given in (case_labels, event_labels))
+    return _native.Source.sequences(items, *labels)
+
+
+def source(
+    data: Data,
+    lengths: ArrayLike | None,
+    reading: Mapping[str, object],
+    *,
+    case_labels: Iterable[object] = (),
+    event_labels: Iterable[object] = (),
+) -> tuple[_native.Source, Mapping[str, object]]:
+    """The source of a log, and how it is to be read."""
+    if type(data) is list and lengths is None:
+        return _of_list(data, case_labels, event_labels), reading
+    if isinstance(data, Held):
+        return (data._source.unread(), {**data._reading, **reading}) if reading else (data._source, data._reading)
+    if isinstance(data, str | os.PathLike):
+        return _of_list([data], (), ()), reading
+    if hasattr(data, "__dask_graph__"):
+        raise UsageError("for a Dask data frame, use tracelore.dask.read")
+    if hasattr(data, "collect_schema") and not hasattr(data, "__arrow_c_stream__"):
+        data = data.collect()
+    if hasattr(data, "__arrow_c_stream__") and getattr(data, "ndim", 2) == 2 and lengths is None:
+        return _native.Source.frame(arrow_table(data)), reading
+    if lengths is not None or (
+        hasattr(data, "__array__") and getattr(getattr(data, "dtype", None), "kind", "O") != "O"
+    ):
+        return _of_array(data, lengths), reading
+    if not isinstance(data, Iterable) or isinstance(data, Mapping | bytes) or hasattr(data, "read"):
+        raise UsageError(f"a {type(data).__name__} is no log; give a path, a data frame, or a list of cases")
+    return _of_list(list(data), case_labels, event_labels), reading

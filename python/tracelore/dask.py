@@ -1,0 +1,122 @@
+"""Logs that outgrow one machine. It needs `tracelore[dask]`, and runs on whichever Dask client is current.
+
+The workers hold the events. This process holds about 200 bytes for each case, and gets the results.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+from typing import Any, TypeVar, Unpack
+
+import dask.dataframe
+import numpy
+import pandas
+from dask.base import compute, persist
+from dask.delayed import delayed
+
+from . import _native
+from ._input import Data, Reading, arrow_table, flags
+from .detection import Detection, Profile
+from .errors import UnsuitableError, UsageError
+from .generative import Generative
+from .table import Table
+
+_ROW = "tracelore:row"
+_KEY = "tracelore:key"
+_HEAD_ROWS = 1000
+_G = TypeVar("_G", bound=Generative)
+
+
+def _numbered(part: pandas.DataFrame, case: str, start: int) -> pandas.DataFrame:
+    """A partition with each row's number in the whole table, and a key that is the same throughout a case."""
+    # Partitions may have different categories, which a shuffle cannot always unite.
+    plain = {name: "string" for name, kind in part.dtypes.items() if isinstance(kind, pandas.CategoricalDtype)}
+    part = part.astype(plain).reset_index(drop=True)
+    part[_ROW] = numpy.arange(start + 1, start + 1 + len(part), dtype=numpy.uint32)
+    part[_KEY] = _native.case_keys(arrow_table(part[[case]]))
+    return part
+
+
+def _shard(part: pandas.DataFrame, plan: str, group_by: str | None) -> bytes:
+    part = part.sort_values(_ROW, ignore_index=True)
+    rows = part[_ROW].to_numpy(numpy.uint32)
+    return _native.shard(arrow_table(part.drop(columns=[_ROW, _KEY])), rows, plan, group_by)
+
+
+def _answer(shard: bytes, question: bytes) -> bytes:
+    return _native.answer(shard, question)
+
+
+class ShardedLog:
+    """A log in shards of whole cases, held by a cluster. `read` makes one. Results are in order of first appearance."""
+
+    def __init__(self, shards: list[Any], plan: str, group_by: str | None) -> None:
+        self._shards = shards
+        self._group_by = group_by
+        self._log = _native.ShardedLog(self._ask, len(shards), plan)
+
+    def _ask(self, questions: list[bytes]) -> list[bytes]:
+        return list(compute(*map(delayed(_answer), self._shards, questions)))
+
+    @property
+    def case_count(self) -> int:
+        """The number of cases."""
+        return self._log.size()[0]
+
+    @property
+    def event_count(self) -> int:
+        """The number of events in all cases."""
+        return self._log.size()[1]
+
+    def fit(self, model: _G) -> _G:
+        """Fit a `MarkovChain`, an `HMM` or an `Automaton` to all cases, and return it.
+
+        An automaton's structure, and the size and start of an HMM that is given none, come from a million events.
+        """
+        options, start = model._arguments()
+        return model._holding(self._log.learn(self._ask, model._kind, flags(options), start))
+
+    def score(self, model: Generative) -> Table:
+        """A row for each case, with its log-probability."""
+        return Table(self._log.score(self._ask, model._model))
+
+    def detect(self, baseline: Profile | Data, *, false_alarms: float | None = None) -> Detection:
+        """Judge each case against a `Profile`, or against a log that fits in this process."""
+        profile = (
+            baseline if isinstance(baseline, Profile) else Profile(group_by=self._group_by).fit(baseline)
+        )._profile
+        if profile.group_by() not in (None, self._group_by):
+            raise UsageError(f"this profile has groups; read the log with group_by={profile.group_by()!r}")
+        return Detection(*self._log.detect(self._ask, profile, flags({"false_alarms": false_alarms})))
+
+    def __repr__(self) -> str:
+        return f"<ShardedLog: {self.case_count:,} cases, {self.event_count:,} events in {len(self._shards)} shards>"
+
+
+def read(
+    data: Any, *, shards: int | None = None, group_by: str | None = None, **reading: Unpack[Reading]
+) -> ShardedLog:
+    """Spread a Dask data frame, or the Parquet files at a path, over `shards`: by default one for each partition.
+
+    Only the case, the event and the time are kept, and the attribute `group_by` for profiles that have groups.
+    """
+    frame = dask.dataframe.read_parquet(data) if isinstance(data, str | os.PathLike | list) else data
+    if frame.index.name is not None:
+        frame = frame.reset_index()
+    head = frame.partitions[0].map_partitions(pandas.DataFrame.head, _HEAD_ROWS).compute()
+    if head.empty:
+        head = frame.head(_HEAD_ROWS, npartitions=-1)
+    plan, columns = _native.ShardedLog.plan(_native.Source.frame(arrow_table(head)), flags(reading))
+    if group_by is not None and group_by not in frame.columns:
+        raise UsageError(f"the table has no column {group_by!r} for group_by=")
+    kept = list(dict.fromkeys([*columns, *filter(None, [group_by])]))
+    # Dask merges partitions as it sees fit for each computation, so they are fixed before their rows are numbered.
+    parts = frame[kept].to_delayed()
+    *starts, rows = itertools.accumulate(compute(*map(delayed(len), parts)), initial=0)
+    if rows >= 2**32 - 1:
+        raise UnsuitableError(f"the table has {rows:,} rows, and the limit is 4 billion")
+    numbered = [delayed(_numbered)(part, columns[0], start) for part, start in zip(parts, starts, strict=True)]
+    frame = dask.dataframe.from_delayed(numbered, meta=_numbered(head[kept], columns[0], 0)[:0], verify_meta=False)
+    whole_cases = frame.shuffle(_KEY, npartitions=shards, ignore_index=True).to_delayed()
+    return ShardedLog(list(persist(*(delayed(_shard)(part, plan, group_by) for part in whole_cases))), plan, group_by)

@@ -1,0 +1,104 @@
+"""What all models share."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
+
+from . import _native
+from ._estimator import Estimator
+from ._input import Data, Path, Reading, flags, source
+from .errors import NotFittedError
+from .table import Table
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_CLASSES: dict[str, type[Model]] = {}
+
+
+@dataclasses.dataclass(eq=False, repr=False, kw_only=True)
+class Model(Estimator):
+    """A model of any kind. Once it is fitted, it prints as its size and draws itself in a notebook."""
+
+    seed: int | None = None
+
+    _kind: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        if "_kind" in vars(cls):
+            _CLASSES.setdefault(cls._kind, cls)
+
+    @property
+    def _model(self) -> _native.Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self._fitted
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted" in vars(self)
+
+    def _holding(self, model: _native.Model) -> Self:
+        self._fitted = model
+        return self
+
+    def _arguments(self) -> tuple[dict[str, Any], _native.Model | None]:
+        """The options of `learn`, and any model to start from."""
+        return self.get_params(), None
+
+    def _learn(self, log: _native.Source, reading: Mapping[str, object]) -> Table | None:
+        options, start = self._arguments()
+        model, comparison = _native.learn(self._kind, log, flags({**options, **reading}), start)
+        assert isinstance(model, _native.Model)
+        self._holding(model)
+        return None if comparison is None else Table(comparison)
+
+    def decode(
+        self,
+        data: Data,
+        lengths: ArrayLike | None = None,
+        *,
+        last: bool = False,
+        confidence: bool = False,
+        **reading: Unpack[Reading],
+    ) -> Table:
+        """A row for each event, or the `last` of each case, with its state or label and perhaps its `confidence`."""
+        log, options = source(data, lengths, reading)
+        return Table(self._model.decode(log, flags(options), last, confidence))
+
+    def table(self) -> Table:
+        """The transitions or the weights."""
+        return Table(self._model.table())
+
+    def svg(self, max_edges: int | None = None) -> str:
+        """A drawing of the busiest transitions."""
+        return self._model.drawing(True, max_edges)
+
+    def dot(self, max_edges: int | None = None) -> str:
+        """The model as Graphviz source."""
+        return self._model.drawing(False, max_edges)
+
+    def export(self, path: Path, to: str | None = None, *, max_edges: int | None = None, curves: bool = False) -> None:
+        """Write `svg`, `dot` or `csv`, by default as the name implies. `curves` writes an HMM's training instead."""
+        self._model.export(path, to, max_edges, curves)
+
+    def save(self, path: Path) -> None:
+        """Write the model file, which `tracelore.load` and the command read."""
+        self._model.save(path)
+
+    def __str__(self) -> str:
+        return str(self._model) if self.__sklearn_is_fitted__() else repr(self)
+
+    def _repr_svg_(self) -> str | None:
+        return self.svg() if self.__sklearn_is_fitted__() else None
+
+
+def load(path: Path) -> Any:
+    """Read a model or a profile, from Python or from the command. Its parameters are those of a new one."""
+    from .detection import Profile
+
+    if profile := _native.Source.files([path]).profile():
+        return Profile(group_by=profile.group_by())._holding(profile)
+    model = _native.Model.load(path)
+    return _CLASSES[model.kind()]()._holding(model)

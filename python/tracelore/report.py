@@ -1,0 +1,67 @@
+"""The debrief."""
+
+from __future__ import annotations
+
+import dataclasses
+import html
+from collections.abc import Sequence
+from typing import Unpack
+
+from . import _native
+from ._input import Data, Path, Reading, flags, source
+from .detection import normal
+from .table import Table
+
+
+@dataclasses.dataclass(eq=False, repr=False)
+class Report:
+    """A debrief. It prints as a summary, and shows its page in a notebook."""
+
+    html: str
+    """The page, which needs no network."""
+    summary: str
+    cases: Table
+    """The verdict on each case, as `detect` gives it."""
+    moments: Table
+    """What is most worth discussing."""
+    _inputs: list[_native.Source]
+
+    def save(self, path: Path) -> None:
+        """Write the page."""
+        _native.write_text(path, self.html, self._inputs)
+
+    def __repr__(self) -> str:
+        return self.summary.rstrip()
+
+    def _repr_html_(self) -> str:
+        frame = 'title="Debrief" sandbox="allow-scripts allow-downloads" style="width: 100%; height: 800px; border: 0"'
+        return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+def debrief(
+    data: Data,
+    baseline: Data | None = None,
+    *,
+    false_alarms: float | None = None,
+    group_by: str | None = None,
+    lstm: bool = False,
+    method: str | None = None,
+    threshold: float | None = None,
+    bins: int | Sequence[float] | None = None,
+    endings: str | None = None,
+    seed: int | None = None,
+    **reading: Unpack[Reading],
+) -> Report:
+    """Show what happened in a log, why, and what was unusual. The options are those of `detect` and of the models."""
+    log, options = source(data, None, reading)
+    judging = {
+        "false_alarms": false_alarms,
+        "group_by": group_by,
+        "lstm": lstm,
+        "method": method,
+        "threshold": threshold,
+    }
+    given = None if baseline is None else normal(baseline, options)
+    words = flags({**judging, "bins": bins, "endings": endings, "seed": seed, **options})
+    page, summary, cases, moments = _native.debrief(log, given, words)
+    return Report(page, summary, Table(cases), Table(moments), [log, given[0]] if isinstance(given, tuple) else [log])
