@@ -15,7 +15,8 @@ from numpy.testing import assert_allclose
 import tracelore
 import tracelore.dask
 
-WORKER_BYTES = 500e6
+# An idle worker takes about 300 MB.
+WORKER_BYTES = 800e6
 
 
 @pytest.fixture(scope="module")
@@ -85,15 +86,15 @@ def test_untidy_cases_stay_whole_and_a_bad_row_is_named(client):
 
 def test_a_log_larger_than_all_workers_together(client, tmp_path):
     # Long names make a log that is large in memory and yet quick to count. Every case is in two files.
-    cases, size = jobs(20_000, 3), 0
-    cases["event"] += ", as the scheduler reported it" * 14
-    for part in range(40):
+    cases, size = jobs(12_000, 3), 0
+    cases["event"] += ", as the scheduler reported it" * 23
+    for part in range(64):
         half = cases[part % 2 :: 2]
         half = half.assign(case=half.case + f"/{part // 2}")
         half.to_parquet(tmp_path / f"part-{part:02}.parquet", index=False)
         size += half.memory_usage(deep=True).sum()
     assert size > 2 * WORKER_BYTES
-    log, whole = tracelore.dask.read(tmp_path), tracelore.read(tmp_path)
+    log, whole = tracelore.dask.read(tmp_path, shards=50), tracelore.read(tmp_path)
     chain = tracelore.MarkovChain(2).fit(whole)
     assert_same(log.fit(tracelore.MarkovChain(2)).table(), chain.table())
     assert_same(log.score(chain), chain.score_table(whole))

@@ -12,6 +12,8 @@ from typing import Any, TypeVar, Unpack
 import dask.dataframe
 import numpy
 import pandas
+import pyarrow
+import pyarrow.parquet
 from dask.base import compute, persist
 from dask.delayed import delayed
 
@@ -23,25 +25,35 @@ from .generative import Generative
 from .table import Table
 
 _ROW = "tracelore:row"
-_KEY = "tracelore:key"
 _HEAD_ROWS = 1000
 _G = TypeVar("_G", bound=Generative)
 
 
-def _numbered(part: pandas.DataFrame, case: str, start: int) -> pandas.DataFrame:
-    """A partition with each row's number in the whole table, and a key that is the same throughout a case."""
-    # Partitions may have different categories, which a shuffle cannot always unite.
-    plain = {name: "string" for name, kind in part.dtypes.items() if isinstance(kind, pandas.CategoricalDtype)}
-    part = part.astype(plain).reset_index(drop=True)
-    part[_ROW] = numpy.arange(start + 1, start + 1 + len(part), dtype=numpy.uint32)
-    part[_KEY] = _native.case_keys(arrow_table(part[[case]]))
-    return part
+def _parcels(pieces: dict[Any, bytes]) -> pandas.DataFrame:
+    contents = pandas.Series(list(pieces.values()), dtype=pandas.ArrowDtype(pyarrow.large_binary()))
+    return pandas.DataFrame({"shard": numpy.array(list(pieces), numpy.int64), "rows": contents})
 
 
-def _shard(part: pandas.DataFrame, plan: str, group_by: str | None) -> bytes:
-    part = part.sort_values(_ROW, ignore_index=True)
-    rows = part[_ROW].to_numpy(numpy.uint32)
-    return _native.shard(arrow_table(part.drop(columns=[_ROW, _KEY])), rows, plan, group_by)
+def _split(part: pandas.DataFrame, case: str, start: int, shards: int) -> pandas.DataFrame:
+    """A compressed parcel of a partition's rows for each shard, which is far less to shuffle than the rows."""
+    table = arrow_table(part.reset_index(drop=True)).replace_schema_metadata()
+    table = table.append_column(_ROW, pyarrow.array(numpy.arange(start + 1, start + 1 + len(part), dtype=numpy.uint32)))
+    homes, pieces = _native.case_keys(table.select([case])) % shards, {}
+    for shard, rows in pandas.Series(homes).groupby(homes).indices.items():
+        sink = pyarrow.BufferOutputStream()
+        pyarrow.parquet.write_table(table.take(rows), sink, compression="zstd", write_statistics=False)
+        pieces[shard] = sink.getvalue().to_pybytes()
+    return _parcels(pieces)
+
+
+def _shard(parcels: pandas.DataFrame, plan: str, group_by: str | None) -> bytes:
+    pieces = [
+        pyarrow.parquet.ParquetFile(pyarrow.BufferReader(piece)).read(use_threads=False) for piece in parcels["rows"]
+    ]
+    pieces.sort(key=lambda piece: piece[_ROW][0].as_py())
+    nothing = pyarrow.table({_ROW: pyarrow.array([], "uint32")})
+    table = pyarrow.concat_tables(pieces or [nothing], promote_options="permissive")
+    return _native.shard(table.drop_columns(_ROW), table[_ROW].to_numpy(), plan, group_by)
 
 
 def _answer(shard: bytes, question: bytes) -> bytes:
@@ -116,7 +128,9 @@ def read(
     *starts, rows = itertools.accumulate(compute(*map(delayed(len), parts)), initial=0)
     if rows >= 2**32 - 1:
         raise UnsuitableError(f"the table has {rows:,} rows, and the limit is 4 billion")
-    numbered = [delayed(_numbered)(part, columns[0], start) for part, start in zip(parts, starts, strict=True)]
-    frame = dask.dataframe.from_delayed(numbered, meta=_numbered(head[kept], columns[0], 0)[:0], verify_meta=False)
-    whole_cases = frame.shuffle(_KEY, npartitions=shards, ignore_index=True).to_delayed()
-    return ShardedLog(list(persist(*(delayed(_shard)(part, plan, group_by) for part in whole_cases))), plan, group_by)
+    count = shards or len(parts)
+    split = [delayed(_split)(part, columns[0], start, count) for part, start in zip(parts, starts, strict=True)]
+    parcels = dask.dataframe.from_delayed(split, meta=_parcels({})).set_index("shard", divisions=list(range(count + 1)))
+    return ShardedLog(
+        list(persist(*(delayed(_shard)(part, plan, group_by) for part in parcels.to_delayed()))), plan, group_by
+    )

@@ -58,10 +58,16 @@ impl Terminal {
         write_file(Path::new("-"), |out| write!(out, "{text}"))
     }
 
-    /// Writes CSV to `path`, or aligned columns if that is a terminal.
+    /// Writes CSV to `path`, with tabs if its name says so, or aligned columns if that is a terminal.
     pub fn show(&self, table: Table, path: &Path) -> Result<()> {
         self.clear();
-        write_file(path, |out| if is_screen(path) { table.write_aligned(out) } else { table.write_csv(out) })
+        let name = path.to_string_lossy().to_lowercase();
+        let delimiter =
+            if name.trim_end_matches(".gz").trim_end_matches(".zst").ends_with(".tsv") { b'\t' } else { b',' };
+        write_file(
+            path,
+            |out| if is_screen(path) { table.write_aligned(out) } else { table.write_delimited(delimiter, out) },
+        )
     }
 }
 

@@ -1,5 +1,8 @@
 //! A table of results as a dictionary of NumPy arrays.
 
+use std::convert::Infallible;
+use std::ops::Range;
+
 use foldhash::HashMap;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -9,17 +12,44 @@ use tracelore::{Cell, Table};
 /// Stands for a missing text.
 const NONE: u32 = u32::MAX;
 
-/// Strings, each different one stored once, so that Python needs only one object for it.
+/// No more different strings than this are looked for again. Beyond them, values seldom repeat but in runs.
+const REMEMBERED: usize = 256;
+
+/// Strings, with those that repeat stored once, so that Python needs only one object for them.
 #[derive(Default)]
 pub struct Texts {
     codes: Vec<u32>,
-    distinct: HashMap<Box<str>, u32>,
+    /// The strings end to end, and where each lies.
+    text: String,
+    places: Vec<Range<usize>>,
+    known: HashMap<Box<str>, u32>,
 }
 
 impl Texts {
+    fn missing(count: usize) -> Self {
+        Self { codes: vec![NONE; count], ..Self::default() }
+    }
+
+    fn get(&self, code: u32) -> Option<&str> {
+        self.places.get(code as usize).map(|place| &self.text[place.clone()])
+    }
+
     fn push(&mut self, text: &str) {
-        let (known, next) = (self.distinct.get(text).copied(), self.distinct.len() as u32);
-        self.codes.push(known.unwrap_or_else(|| *self.distinct.entry(text.into()).or_insert(next)));
+        let latest = self.codes.last().copied().filter(|&code| self.get(code) == Some(text));
+        let code = latest.or_else(|| self.known.get(text).copied()).unwrap_or_else(|| {
+            self.places.push(self.text.len()..self.text.len() + text.len());
+            self.text.push_str(text);
+            self.known.extend((self.known.len() < REMEMBERED).then(|| (text.into(), self.places.len() as u32 - 1)));
+            self.places.len() as u32 - 1
+        });
+        self.codes.push(code);
+    }
+
+    fn append(&mut self, other: Self) {
+        let (codes, bytes) = (self.places.len() as u32, self.text.len());
+        self.codes.extend(other.codes.into_iter().map(|code| code.saturating_add(codes)));
+        self.places.extend(other.places.into_iter().map(|place| place.start + bytes..place.end + bytes));
+        self.text += &other.text;
     }
 }
 
@@ -37,11 +67,9 @@ impl<'py> IntoPyObject<'py> for Texts {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        let mut strings: Vec<Py<PyAny>> = (0..=self.distinct.len()).map(|_| py.None()).collect();
-        self.distinct
-            .iter()
-            .for_each(|(text, &code)| strings[code as usize] = PyString::new(py, text).into_any().unbind());
-        let objects = self.codes.iter().map(|&code| strings[self.distinct.len().min(code as usize)].clone_ref(py));
+        let string = |place: &Range<usize>| PyString::new(py, &self.text[place.clone()]).into_any().unbind();
+        let strings: Vec<Py<PyAny>> = self.places.iter().map(string).chain([py.None()]).collect();
+        let objects = self.codes.iter().map(|&code| strings[self.places.len().min(code as usize)].clone_ref(py));
         Ok(objects.collect::<Vec<_>>().into_pyarray(py).into_any())
     }
 }
@@ -56,6 +84,19 @@ enum Column {
 }
 
 impl Column {
+    fn append(&mut self, other: Self) {
+        match (&mut *self, other) {
+            (Self::Counts(all), Self::Counts(more)) => all.extend(more),
+            (Self::Numbers(all), Self::Numbers(more)) => all.extend(more),
+            (Self::Texts(all), Self::Texts(more)) => all.append(more),
+            (_, Self::Empty(count)) => (0..count).for_each(|_| self.push(Cell::Empty)),
+            (_, Self::Flags(more)) => more.into_iter().for_each(|flag| self.push(flag.into())),
+            (_, Self::Counts(more)) => more.into_iter().for_each(|count| self.push(Cell::Count(count as u64))),
+            (_, Self::Numbers(more)) => more.into_iter().for_each(|number| self.push(number.into())),
+            (_, Self::Texts(more)) => more.codes.iter().for_each(|&code| self.push(more.get(code).into())),
+        }
+    }
+
     fn push(&mut self, cell: Cell) {
         let number = |cell: &Cell| match cell {
             Cell::Count(count) => *count as f64,
@@ -76,7 +117,7 @@ impl Column {
             }
             (&mut Self::Empty(count), cell) => {
                 *self = match cell {
-                    Cell::Text(_) => Self::Texts(Texts { codes: vec![NONE; count], ..Texts::default() }),
+                    Cell::Text(_) => Self::Texts(Texts::missing(count)),
                     Cell::Flag(_) => Self::Flags(vec![false; count]),
                     Cell::Count(_) if count == 0 => Self::Counts(Vec::new()),
                     _ => Self::Numbers(vec![f64::NAN; count]),
@@ -89,12 +130,19 @@ impl Column {
 
 pub struct Columns(Vec<(&'static str, Column)>);
 
-impl From<Table<'_>> for Columns {
-    fn from(table: Table) -> Self {
+impl<'a> From<Table<'a>> for Columns {
+    fn from(table: Table<'a>) -> Self {
         let mut columns: Vec<_> = table.columns.iter().map(|&name| (name, Column::Empty(0))).collect();
-        for row in table {
-            columns.iter_mut().zip(row).for_each(|((_, column), cell)| column.push(cell));
-        }
+        let width = columns.len();
+        let digest = |rows: &mut dyn Iterator<Item = Vec<Cell<'a>>>| {
+            let mut part: Vec<Column> = (0..width).map(|_| Column::Empty(0)).collect();
+            rows.for_each(|row| part.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell)));
+            part
+        };
+        let Ok(()) = table.digest(digest, |part| {
+            columns.iter_mut().zip(part).for_each(|((_, column), more)| column.append(more));
+            Ok::<_, Infallible>(())
+        });
         Self(columns)
     }
 }
@@ -108,9 +156,7 @@ impl<'py> IntoPyObject<'py> for Columns {
         let arrays = PyDict::new(py);
         for (name, column) in self.0 {
             match column {
-                Column::Empty(count) => {
-                    arrays.set_item(name, Texts { codes: vec![NONE; count], ..Texts::default() })?
-                }
+                Column::Empty(count) => arrays.set_item(name, Texts::missing(count))?,
                 Column::Flags(flags) => arrays.set_item(name, flags.into_pyarray(py))?,
                 Column::Counts(counts) => arrays.set_item(name, counts.into_pyarray(py))?,
                 Column::Numbers(numbers) => arrays.set_item(name, numbers.into_pyarray(py))?,

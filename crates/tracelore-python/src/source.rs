@@ -18,7 +18,7 @@ use crate::flags;
 use crate::job::{run, run_here};
 use crate::judge::Profile;
 
-/// One case of at most this many events is not worth another thread.
+/// One case of at most this many events is not worth another thread. Even its tables are made in one part.
 const SHORT_CASE: usize = 2000;
 
 #[derive(Clone)]
@@ -145,7 +145,9 @@ impl Source {
     fn profile(&self, py: Python) -> PyResult<Option<Profile>> {
         let [path] = self.files_read() else { return Ok(None) };
         let path = path.clone();
-        run(py, move |_| detect::Profile::is_at(&path).then(|| Ok(Profile(detect::Profile::load(&path)?.into()))).transpose())
+        run(py, move |_| {
+            detect::Profile::is_at(&path).then(|| Ok(Profile(detect::Profile::load(&path)?.into()))).transpose()
+        })
     }
 
     #[pyo3(signature = (flags, with_links = false))]
@@ -153,7 +155,10 @@ impl Source {
         let source = self.clone();
         run(py, move |link| {
             Ok(Self {
-                log: Some(source.log(&ReadOptions { skip_attributes: false, infers_links: with_links, ..flags::reading(&flags)? }, link)?),
+                log: Some(source.log(
+                    &ReadOptions { skip_attributes: false, infers_links: with_links, ..flags::reading(&flags)? },
+                    link,
+                )?),
                 ..source
             })
         })

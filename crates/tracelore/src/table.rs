@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
@@ -70,27 +71,29 @@ pub struct Table<'a> {
     rows: Rows<'a>,
 }
 
+type Cells<'a> = Box<dyn Iterator<Item = Vec<Cell<'a>>> + 'a>;
+
 enum Rows<'a> {
-    InTurn(Box<dyn Iterator<Item = Vec<Cell<'a>>> + 'a>),
-    /// So many rows, any of which can be made on any thread.
-    ByIndex(usize, Box<dyn Fn(usize) -> Vec<Cell<'a>> + Sync + 'a>),
+    InTurn(Cells<'a>),
+    /// So many runs of rows, any of which can be made on any thread.
+    InParts(usize, Box<dyn Fn(usize) -> Cells<'a> + Sync + 'a>),
 }
 
 impl<'a> IntoIterator for Table<'a> {
     type Item = Vec<Cell<'a>>;
-    type IntoIter = Box<dyn Iterator<Item = Self::Item> + 'a>;
+    type IntoIter = Cells<'a>;
 
     fn into_iter(self) -> Self::IntoIter {
         match self.rows {
             Rows::InTurn(rows) => rows,
-            Rows::ByIndex(count, row) => Box::new((0..count).map(row)),
+            Rows::InParts(count, part) => Box::new((0..count).flat_map(move |index| part(index))),
         }
     }
 }
 
-/// Threads write this many rows at a time, and this many such chunks are held in memory.
-const CHUNK_ROWS: usize = 2048;
-const HELD_CHUNKS: usize = 32;
+/// A thread makes about this many rows at a time, and this many such parts are held in memory.
+pub(crate) const PART_ROWS: usize = 2048;
+const HELD_PARTS: usize = 32;
 /// Column widths are taken from this many rows, so that a long table starts to appear at once.
 const MEASURED_ROWS: usize = 10_000;
 
@@ -99,27 +102,58 @@ impl<'a> Table<'a> {
         Self { columns: columns.to_vec(), rows: Rows::InTurn(Box::new(rows)) }
     }
 
+    pub(crate) fn in_parts<I: Iterator<Item = Vec<Cell<'a>>> + 'a>(
+        columns: &[&'static str],
+        count: usize,
+        part: impl Fn(usize) -> I + Sync + 'a,
+    ) -> Self {
+        Self { columns: columns.to_vec(), rows: Rows::InParts(count, Box::new(move |index| Box::new(part(index)))) }
+    }
+
     pub(crate) fn by_index(
         columns: &[&'static str],
         count: usize,
-        row: impl Fn(usize) -> Vec<Cell<'a>> + Sync + 'a,
+        row: impl Fn(usize) -> Vec<Cell<'a>> + Send + Sync + 'a,
     ) -> Self {
-        Self { columns: columns.to_vec(), rows: Rows::ByIndex(count, Box::new(row)) }
+        let row = Arc::new(row);
+        Self::in_parts(columns, count.div_ceil(PART_ROWS), move |part| {
+            let row = row.clone();
+            (part * PART_ROWS..count).take(PART_ROWS).map(move |index| row(index))
+        })
+    }
+
+    /// Has `digest` go through the rows in parts, on all threads, and gives what it makes of each to `collect` in order.
+    pub fn digest<T: Send, E>(
+        self,
+        digest: impl Fn(&mut dyn Iterator<Item = Vec<Cell<'a>>>) -> T + Sync,
+        mut collect: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.rows {
+            Rows::InTurn(rows) => {
+                let mut rows = rows.peekable();
+                std::iter::from_fn(|| rows.peek().is_some().then(|| digest(&mut rows.by_ref().take(PART_ROWS))))
+                    .try_for_each(collect)
+            }
+            Rows::InParts(count, part) => (0..count).step_by(HELD_PARTS).try_for_each(|first| {
+                let held = (first..count.min(first + HELD_PARTS)).into_par_iter().map(|index| digest(&mut part(index)));
+                held.collect::<Vec<T>>().into_iter().try_for_each(&mut collect)
+            }),
+        }
     }
 
     /// Writes CSV at full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     pub fn write_csv(self, out: &mut dyn Write) -> io::Result<()> {
-        write_rows([self.columns.iter().map(|&name| name.into()).collect()], out)?;
-        let Rows::ByIndex(count, row) = &self.rows else { return write_rows(self, out) };
-        let chunk = |start: usize| {
+        self.write_delimited(b',', out)
+    }
+
+    /// The same, with another `delimiter`.
+    pub fn write_delimited(self, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
+        write_rows([self.columns.iter().map(|&name| name.into()).collect()], delimiter, out)?;
+        let text = |rows: &mut dyn Iterator<Item = Vec<Cell<'a>>>| {
             let mut bytes = Vec::new();
-            write_rows((start..*count).take(CHUNK_ROWS).map(row), &mut bytes).map(|()| bytes)
+            write_rows(rows, delimiter, &mut bytes).map(|()| bytes)
         };
-        for starts in (0..*count).step_by(CHUNK_ROWS).collect::<Vec<_>>().chunks(HELD_CHUNKS) {
-            let chunks: Vec<Vec<u8>> = starts.par_iter().copied().map(chunk).collect::<io::Result<_>>()?;
-            chunks.iter().try_for_each(|bytes| out.write_all(bytes))?;
-        }
-        Ok(())
+        self.digest(text, |bytes| out.write_all(&bytes?))
     }
 
     /// Writes a JSON array with an object on each line.
@@ -157,8 +191,8 @@ impl<'a> Table<'a> {
     }
 }
 
-fn write_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = csv::Writer::from_writer(out);
+fn write_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
     let (mut record, mut buffer) = (csv::ByteRecord::new(), String::new());
     for row in rows {
         record.clear();

@@ -22,7 +22,7 @@ impl Story {
         columns: &[&'static str],
         file_columns: [&'static str; FILES],
         count: usize,
-        row: impl Fn(usize) -> (Vec<Cell<'a>>, [usize; FILES]) + Sync + 'a,
+        row: impl Fn(usize) -> (Vec<Cell<'a>>, [usize; FILES]) + Send + Sync + 'a,
     ) -> Table<'a> {
         let files = if self.actions.sources().len() > 1 { FILES } else { 0 };
         let file = |action: usize| self.actions.origin(action).map(|(source, _)| source.name.as_str()).into();

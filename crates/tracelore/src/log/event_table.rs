@@ -1,7 +1,13 @@
 //! Tables that have a row for each event.
 
+use std::sync::Arc;
+
 use super::{Clock, Log};
+use crate::table::PART_ROWS;
 use crate::{Cell, Table};
+
+/// A part is held in memory, so the rows of a longer case are made in turn.
+const LONGEST_PART: usize = 1 << 16;
 
 impl Log {
     /// A row for each event, with its time and delay.
@@ -24,10 +30,11 @@ impl Log {
         &'a self,
         columns: &[&'static str],
         last_only: bool,
-        of_case: impl Fn(usize) -> Rows + 'a,
+        of_case: impl Fn(usize) -> Rows + Send + Sync + 'a,
     ) -> Table<'a> {
         let (has_files, width) = (self.sources.len() > 1, columns.len() + 5);
-        let rows = self.cases().enumerate().flat_map(move |(case, events)| {
+        let rows = Arc::new(move |case: usize| {
+            let events = self.case_events(case);
             let skipped = if last_only { events.len().saturating_sub(1) } else { 0 };
             of_case(case).enumerate().skip(skipped).map(move |(index, cells)| {
                 let event = events.clone().nth(index);
@@ -50,6 +57,15 @@ impl Log {
             .chain(columns.iter().copied())
             .chain(["line"])
             .chain(has_files.then_some("file"));
-        Table::new(&names.collect::<Vec<_>>(), rows)
+        let names: Vec<_> = names.collect();
+        if self.cases().any(|events| events.len() > LONGEST_PART) {
+            return Table::new(&names, (0..self.case_count()).flat_map(move |case| rows(case)));
+        }
+        // A part has the cases that end within its share of the events.
+        let first_case = move |part: usize| self.case_ends.partition_point(|&end| (end as usize) < part * PART_ROWS);
+        Table::in_parts(&names, self.event_count() / PART_ROWS + 1, move |part| {
+            let rows = rows.clone();
+            (first_case(part)..first_case(part + 1)).flat_map(move |case| rows(case))
+        })
     }
 }

@@ -6,6 +6,7 @@ use super::model::{Model, with_process};
 use super::options::Endings;
 use super::process::{Process, Terms};
 use crate::log::Log;
+use crate::table::PART_ROWS;
 use crate::{Cell, Progress, Table};
 
 /// A log as one model sees it. Made by [`Model::run`].
@@ -27,7 +28,11 @@ pub struct Prediction<'a> {
 }
 
 /// A row for each case of `log`, given its log-probability and its number of events.
-pub(crate) fn case_table<'a>(log: &'a Log, totals: Vec<f64>, length: impl Fn(usize) -> usize + Sync + 'a) -> Table<'a> {
+pub(crate) fn case_table<'a>(
+    log: &'a Log,
+    totals: Vec<f64>,
+    length: impl Fn(usize) -> usize + Send + Sync + 'a,
+) -> Table<'a> {
     Table::by_index(&["case", "events", "log_probability", "per_event"], totals.len(), move |case| {
         let (events, total) = (length(case), totals[case]);
         vec![log.case_name(case).into(), events.into(), total.into(), (total / events.max(1) as f64).into()]
@@ -109,7 +114,7 @@ impl<'a> Run<'a> {
     /// Up to `count` rows for each case: what may come next, and after what delay.
     pub fn prediction_table(&self, count: usize) -> Table<'_> {
         let encoding = &self.model.encoding;
-        let rows = (0..self.log.case_count()).flat_map(move |case| {
+        let rows = move |case: usize| {
             self.predictions(case, usize::MAX, count).into_iter().enumerate().map(
                 move |(rank, Prediction { event, probability, delay })| {
                     let number = |at: usize| Some(Cell::Exact(encoding.timing.as_ref()?.unit.number(delay?[at])));
@@ -118,7 +123,11 @@ impl<'a> Run<'a> {
                     cells.into_iter().chain([1, 0, 2].map(|at| number(at).into())).collect()
                 },
             )
-        });
-        Table::new(&["case", "rank", "event", "probability", "delay", "delay_low", "delay_high"], rows)
+        };
+        let (cases, columns) =
+            (self.log.case_count(), ["case", "rank", "event", "probability", "delay", "delay_low", "delay_high"]);
+        Table::in_parts(&columns, cases.div_ceil(PART_ROWS), move |part| {
+            (part * PART_ROWS..cases).take(PART_ROWS).flat_map(rows)
+        })
     }
 }
