@@ -94,7 +94,7 @@ def test_a_log_larger_than_all_workers_together(client, tmp_path):
         half.to_parquet(tmp_path / f"part-{part:02}.parquet", index=False)
         size += half.memory_usage(deep=True).sum()
     assert size > 2 * WORKER_BYTES
-    log, whole = tracelore.dask.read(tmp_path, shards=50), tracelore.read(tmp_path)
+    log, whole = tracelore.dask.read(tmp_path, shards=24), tracelore.read(tmp_path)
     chain = tracelore.MarkovChain(2).fit(whole)
     assert_same(log.fit(tracelore.MarkovChain(2)).table(), chain.table())
     assert_same(log.score(chain), chain.score_table(whole))

@@ -1,6 +1,6 @@
 """Logs that outgrow one machine. It needs `tracelore[dask]`, and runs on whichever Dask client is current.
 
-The workers hold the events. This process holds about 200 bytes for each case, and gets the results.
+The workers hold the events. This process holds a few numbers for each case, and gets the results.
 """
 
 from __future__ import annotations

@@ -10,6 +10,13 @@ import_exception!(tracelore.errors, ModelFileError);
 import_exception!(tracelore.errors, UnsuitableError);
 import_exception!(tracelore.errors, UsageError);
 
+/// `text` and the `next` word, which needs no space if it is a keyword's value.
+fn joined(text: String, next: String) -> String {
+    let is_value =
+        text.ends_with('=') && (next.starts_with(|letter: char| letter.is_ascii_digit()) || next.starts_with("none"));
+    text + if is_value { "" } else { " " } + &next
+}
+
 /// `message`, with each flag such as `--no-time` as the keyword `no_time=`. What is quoted from a log is left alone.
 pub fn with_keywords(message: &str) -> String {
     let translate = |(at, part): (usize, &str)| {
@@ -23,7 +30,7 @@ pub fn with_keywords(message: &str) -> String {
             }
             _ => word.to_owned(),
         };
-        if at % 2 == 1 { part.to_owned() } else { part.split(' ').map(word).collect::<Vec<_>>().join(" ") }
+        if at % 2 == 1 { part.to_owned() } else { part.split(' ').map(word).reduce(joined).unwrap_or_default() }
     };
     message.split('"').enumerate().map(translate).collect::<Vec<_>>().join("\"")
 }

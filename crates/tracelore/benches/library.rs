@@ -6,7 +6,6 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use tracelore::formats::{ReadOptions, read};
-use tracelore::models::AnyModel;
 use tracelore::{Model, Result, Silent};
 
 /// Prints the best of at least three runs of `work`, and of as many as fit in a second.
@@ -37,12 +36,7 @@ fn main() -> Result<()> {
             time("score", log.event_count(), || run.log_probabilities());
             time("decode", log.event_count(), || run.states());
         }
-        ["label", model, path] => {
-            let AnyModel::Labeller(labeller) = AnyModel::load(model.as_ref())? else { panic!("that is no labeller") };
-            let log = read(&[path], &labeller.read_options(ReadOptions::default()), &Silent)?;
-            time("label", log.event_count(), || labeller.label(&log, &Silent));
-        }
-        _ => println!("Give `read LOG`, `apply MODEL LOG` or `label MODEL LOG`, with absolute paths."),
+        _ => println!("Give `read LOG` or `apply MODEL LOG`, with absolute paths."),
     }
     Ok(())
 }

@@ -86,7 +86,7 @@ impl<'a> IntoIterator for Table<'a> {
     fn into_iter(self) -> Self::IntoIter {
         match self.rows {
             Rows::InTurn(rows) => rows,
-            Rows::InParts(count, part) => Box::new((0..count).flat_map(move |index| part(index))),
+            Rows::InParts(count, part) => Box::new((0..count).flat_map(part)),
         }
     }
 }

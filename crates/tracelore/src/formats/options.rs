@@ -84,9 +84,13 @@ impl ReadOptions {
             (&like.rules, like.window, &like.text) == (&reading.rules, reading.window, &reading.text)
                 && (like.columns == reading.columns || !like.format.has_columns() || !reading.format.has_columns())
         };
+        // Labels may have been taken for something else, unless the log was read just as a labeller's own was.
+        let keeps_labels =
+            log.label(0).is_none() && self.like.as_ref().is_some_and(|like| like.format == reading.format);
         (has_cases || !self.needs_cases)
             && (log.story().is_some() || !self.infers_links)
-            && !(self.labels_events || self.finds_label || self.keeps_all)
+            && !(self.finds_label || self.keeps_all)
+            && (!self.labels_events || keeps_labels)
             && self.like.as_ref().is_none_or(is_alike)
     }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use tracelore_network::{NONE, Network, Pass, State, Target};
 
@@ -178,7 +179,13 @@ impl Predictor {
         visit: impl Fn(&mut T, Span, Outlook) + Sync,
     ) -> Vec<T> {
         let reading = Reading { shape: self.shape, encoded: cases.encoded, spans: &cases.spans };
-        let mut order: Vec<usize> = (0..reading.count()).collect();
+        // Many cases of a real log are the same, and only the first of each kind is read.
+        let (Encoded { symbols, bins, .. }, mut firsts) = (cases.encoded, HashMap::default());
+        let first = |(case, span): (usize, &Span)| {
+            *firsts.entry((&symbols[span.events()], bins.get(span.events()), span.edges)).or_insert(case)
+        };
+        let originals: Vec<usize> = cases.spans.iter().enumerate().map(first).collect();
+        let mut order: Vec<usize> = (0..originals.len()).filter(|&case| originals[case] == case).collect();
         order.sort_by_key(|&case| Reverse(reading.length(case)));
         let together = order.len().div_ceil(rayon::current_num_threads()).clamp(1, TOGETHER);
         let gather = |group: &[usize]| {
@@ -188,8 +195,8 @@ impl Predictor {
             found
         };
         let found: Vec<T> = order.par_chunks(together).with_max_len(16).flat_map_iter(gather).collect();
-        let mut all = vec![T::default(); order.len()];
+        let mut all = vec![T::default(); originals.len()];
         order.into_iter().zip(found).for_each(|(case, found)| all[case] = found);
-        all
+        originals.into_iter().map(|original| all[original].clone()).collect()
     }
 }
