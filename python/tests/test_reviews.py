@@ -59,6 +59,7 @@ def test_the_debrief_is_the_commands_and_spares_its_input():
     report = tracelore.debrief("orders.csv")
     assert command("debrief", ORDERS) == report.summary + "Wrote report.html\n"
     assert report.moments[0]["title"] in report.summary and "<script" not in report._repr_html_()
+    assert "about:srcdoc" in report._repr_html_()
     report.save("page.html")
     assert Path("page.html").read_text(encoding="utf-8") == report.html
     with pytest.raises(tracelore.UsageError, match="also an input"):

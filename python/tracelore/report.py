@@ -35,7 +35,9 @@ class Report:
 
     def _repr_html_(self) -> str:
         frame = 'title="Debrief" sandbox="allow-scripts allow-downloads" style="width: 100%; height: 800px; border: 0"'
-        return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
+        # The page's own links would otherwise lead to the notebook's address.
+        page = self.html.replace("<head>", '<head><base href="about:srcdoc">', 1)
+        return f'<iframe {frame} srcdoc="{html.escape(page)}"></iframe>'
 
 
 def debrief(
