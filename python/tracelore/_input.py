@@ -105,11 +105,33 @@ def _of_array(data: Any, lengths: ArrayLike | None) -> _native.Source:
 
 def _of_list(items: Sequence[Any], case_labels: Iterable[object], event_labels: Iterable[object]) -> _native.Source:
     if items and isinstance(items[0], str | os.PathLike):
-        return _native.Source.files([os.path.expanduser(path) for path in items])
+        if isinstance(items[0], str) and len(items) > 1 and not os.path.exists(items[0]):
+            raise FileNotFoundError(f"there is no file {items[0]!r}; if these are events, give a list of cases: [[…]]")
+        return _native.Source.files(items)
     if items and not isinstance(items[0], Iterable):
         raise UsageError("give a list of cases, each a list of events, such as [[1, 2, 3]]")
     labels = (["" if label is None else str(label) for label in given] for given in (case_labels, event_labels))
     return _native.Source.sequences(items, *labels)
+
+
+def _unread(
+    data: Data, lengths: ArrayLike | None, case_labels: Iterable[object], event_labels: Iterable[object]
+) -> _native.Source:
+    if type(data) is list and lengths is None:
+        return _of_list(data, case_labels, event_labels)
+    if isinstance(data, str | os.PathLike):
+        return _native.Source.files([data])
+    if hasattr(data, "__dask_graph__"):
+        raise UsageError("for a Dask data frame, use tracelore.dask.read")
+    if hasattr(data, "collect_schema") and not hasattr(data, "__arrow_c_stream__"):
+        data = data.collect()
+    if hasattr(data, "__arrow_c_stream__") and getattr(data, "ndim", 2) == 2 and lengths is None:
+        return _native.Source.frame(arrow_table(data))
+    if lengths is not None or getattr(getattr(data, "dtype", None), "kind", "O") != "O":
+        return _of_array(data, lengths)
+    if not isinstance(data, Iterable) or isinstance(data, Mapping | bytes) or hasattr(data, "read"):
+        raise UsageError(f"a {type(data).__name__} is no log; give a path, a data frame, or a list of cases")
+    return _of_list(list(data), case_labels, event_labels)
 
 
 def source(
@@ -121,22 +143,12 @@ def source(
     event_labels: Iterable[object] = (),
 ) -> tuple[_native.Source, Mapping[str, object]]:
     """The source of a log, and how it is to be read."""
-    if type(data) is list and lengths is None:
-        return _of_list(data, case_labels, event_labels), reading
-    if isinstance(data, Held):
-        return (data._source.unread(), {**data._reading, **reading}) if reading else (data._source, data._reading)
-    if isinstance(data, str | os.PathLike):
-        return _of_list([data], (), ()), reading
-    if hasattr(data, "__dask_graph__"):
-        raise UsageError("for a Dask data frame, use tracelore.dask.read")
-    if hasattr(data, "collect_schema") and not hasattr(data, "__arrow_c_stream__"):
-        data = data.collect()
-    if hasattr(data, "__arrow_c_stream__") and getattr(data, "ndim", 2) == 2 and lengths is None:
-        return _native.Source.frame(arrow_table(data)), reading
-    if lengths is not None or (
-        hasattr(data, "__array__") and getattr(getattr(data, "dtype", None), "kind", "O") != "O"
-    ):
-        return _of_array(data, lengths), reading
-    if not isinstance(data, Iterable) or isinstance(data, Mapping | bytes) or hasattr(data, "read"):
-        raise UsageError(f"a {type(data).__name__} is no log; give a path, a data frame, or a list of cases")
-    return _of_list(list(data), case_labels, event_labels), reading
+    if not isinstance(data, Held):
+        log = _unread(data, lengths, case_labels, event_labels)
+    elif reading:
+        log, reading = data._source.unread(), {**data._reading, **reading}
+    else:
+        return data._source, data._reading
+    if reading and log.is_made():
+        raise UsageError(f"{min(reading)}= is not for lists, arrays or samples, which are taken as they are")
+    return log, reading

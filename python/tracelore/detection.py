@@ -54,6 +54,11 @@ class Alert(TypedDict):
     reason: str
 
 
+def _plain(time: Any) -> Any:
+    """NumPy's times would pass for numbers."""
+    return time.astype("datetime64[us]").item() if getattr(getattr(time, "dtype", None), "kind", "") == "M" else time
+
+
 def _seconds(time: Time) -> float:
     if isinstance(time, datetime.datetime):
         return time.replace(tzinfo=time.tzinfo or datetime.UTC).timestamp()
@@ -76,6 +81,7 @@ class Monitor:
         group: object = None,
     ) -> list[Alert]:
         """Judge the next event, and return any alerts. `group` is its value of the profile's `group_by`."""
+        time = _plain(time)
         offset = time.utcoffset() if isinstance(time, datetime.datetime) else None
         calendar = isinstance(time, datetime.datetime), None if offset is None else int(offset.total_seconds()) // 60
         clock = None if time is None else _seconds(time), delay
@@ -84,7 +90,7 @@ class Monitor:
 
     def advance(self, now: Time) -> list[Alert]:
         """Move the clock on with no event, which may make cases overdue or end them."""
-        return [json.loads(alert) for alert in self._monitor.advance(_seconds(now))]
+        return [json.loads(alert) for alert in self._monitor.advance(_seconds(_plain(now)))]
 
 
 @dataclasses.dataclass(eq=False, repr=False, kw_only=True)
@@ -157,8 +163,8 @@ def normal(baseline: Data, reading: Mapping[str, object]) -> _native.Profile | t
     """A profile, or a log that is read like the one that it is the baseline of, unless it was read before."""
     if isinstance(baseline, Profile):
         return baseline._profile
-    log, options = source(baseline, None, {} if isinstance(baseline, Held) else reading)
-    return log.profile() or (log, flags(options))
+    log, options = source(baseline, None, {})
+    return log.profile() or (log, flags(options if isinstance(baseline, Held) else reading))
 
 
 def detect(

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use numpy::PyReadonlyArray1;
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::{PyFloat, PyString, PyTuple};
 use pyo3_arrow::PyTable;
 use tracelore::formats::{self, ReadOptions, Sequences};
 use tracelore::{Error, Log, Progress, Result, check_output, detect};
@@ -55,9 +56,7 @@ impl Source {
 
     /// The log, if it is one short case that is at hand.
     pub fn short_case(&self) -> Option<&Log> {
-        self.log.as_deref().filter(|log| {
-            matches!(self.origin, Origin::Made) && log.case_count() == 1 && log.event_count() <= SHORT_CASE
-        })
+        self.log.as_deref().filter(|log| self.is_made() && log.case_count() == 1 && log.event_count() <= SHORT_CASE)
     }
 
     fn held(&self) -> PyResult<Arc<Log>> {
@@ -78,9 +77,20 @@ impl Source {
     }
 }
 
+/// Adds an event, which is named as it would be in a table.
 fn push(sequences: &mut Sequences, event: &Bound<PyAny>) -> PyResult<()> {
-    let name = event.cast::<PyString>().cloned().or_else(|_| event.str())?;
-    let kind = sequences.event_type(name.to_str()?);
+    let number = event.cast::<PyFloat>().ok().map(|number| number.value());
+    let kind = if let Ok(name) = event.cast::<PyString>() {
+        sequences.event_type(name.to_str()?)
+    } else if event.is_none() || number.is_some_and(f64::is_nan) || event.hasattr(intern!(event.py(), "__len__"))? {
+        let problem =
+            format!("case {} has {} for an event; give a name or a number", sequences.size().0 + 1, event.repr()?);
+        return Err(raised(Error::Input { file: "the sequences".to_owned(), line: None, problem }));
+    } else {
+        sequences.event_type(
+            &number.map_or_else(|| event.str().map(|name| name.to_string()), |number| Ok(number.to_string()))?,
+        )
+    };
     sequences.push(kind);
     Ok(())
 }
@@ -137,8 +147,12 @@ impl Source {
         if rest.is_empty() { Self::of_sequences(py, sequences) } else { Err(unequal()) }
     }
 
+    fn is_made(&self) -> bool {
+        matches!(self.origin, Origin::Made)
+    }
+
     fn unread(&self) -> Self {
-        Self { log: self.log.clone().filter(|_| matches!(self.origin, Origin::Made)), ..self.clone() }
+        Self { log: self.log.clone().filter(|_| self.is_made()), ..self.clone() }
     }
 
     /// The profile, if this is one file that holds one.
