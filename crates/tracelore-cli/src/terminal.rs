@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use tracelore::formats::format_of_name;
+use tracelore::log::Format;
 use tracelore::{Progress, Result, Table, printable, write_file};
 
 static STOPS_GENTLY: AtomicBool = AtomicBool::new(false);
@@ -61,9 +63,7 @@ impl Terminal {
     /// Writes CSV to `path`, with tabs if its name says so, or aligned columns if that is a terminal.
     pub fn show(&self, table: Table, path: &Path) -> Result<()> {
         self.clear();
-        let name = path.to_string_lossy().to_lowercase();
-        let delimiter =
-            if name.trim_end_matches(".gz").trim_end_matches(".zst").ends_with(".tsv") { b'\t' } else { b',' };
+        let delimiter = if format_of_name(path) == Some(Format::Tsv) { b'\t' } else { b',' };
         write_file(
             path,
             |out| if is_screen(path) { table.write_aligned(out) } else { table.write_delimited(delimiter, out) },

@@ -20,7 +20,7 @@ use crate::job::{run, run_here};
 use crate::judge::Profile;
 
 /// One case of at most this many events is not worth another thread. Even its tables are made in one part.
-const SHORT_CASE: usize = 2000;
+pub const SHORT_CASE: usize = 2000;
 
 #[derive(Clone)]
 pub enum Origin {

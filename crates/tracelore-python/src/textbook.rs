@@ -9,9 +9,7 @@ use tracelore::models::{self, BaumWelch};
 
 use crate::errors::raised;
 use crate::job::{run, run_here};
-
-/// One sequence of at most this many symbols is not worth another thread.
-const SHORT_SEQUENCE: usize = 2000;
+use crate::source::SHORT_CASE;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -30,7 +28,7 @@ impl Observations {
         let sequences = models::Observations::new(symbols, lengths.unwrap_or(&[symbols.len()])).map_err(raised)?;
         Ok(Self {
             sequences: sequences.into(),
-            is_short: lengths.is_none_or(|all| all.len() == 1) && symbols.len() <= SHORT_SEQUENCE,
+            is_short: lengths.is_none_or(|all| all.len() == 1) && symbols.len() <= SHORT_CASE,
         })
     }
 

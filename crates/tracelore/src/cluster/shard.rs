@@ -24,7 +24,7 @@ pub fn plan(read: impl FnOnce(&ReadOptions) -> Result<Log>, options: ReadOptions
         return Err(Error::Usage("a cluster takes no rules, windows or labels".to_owned()));
     }
     let head = read(&ReadOptions { rules: RuleChoice::None, ..options })?;
-    match head.sources().first().map(|source| source.reading.clone()) {
+    match head.reading().cloned() {
         Some(reading) if reading.columns.case.is_some() && reading.text.templates.is_none() => Ok(reading),
         _ => Err(Error::Unsuitable(
             "a cluster needs a column of cases and one of event types; choose them with --case and --event".to_owned(),

@@ -88,7 +88,7 @@ pub(super) fn against<'a>(
     let judged: Vec<Judged> =
         profile.groups.par_iter().zip(members).filter(|(_, cases)| !cases.is_empty()).map(judge).collect();
     progress.step(0)?;
-    Ok(Detection { group_by: profile.group_by.clone(), ..conclude(&tape, &profile.vocabulary, &judged, true, options) })
+    Ok(conclude(&tape, &profile.vocabulary, &judged, true, profile.group_by(), options))
 }
 
 pub(super) fn alone(log: &Log, options: &DetectOptions, progress: &dyn Progress) -> Result<Detection> {
@@ -122,7 +122,7 @@ pub(super) fn alone(log: &Log, options: &DetectOptions, progress: &dyn Progress)
     let judged =
         peers.iter().zip(rest).map(|(peers, (cases, scores, judgements))| Judged { peers, cases, scores, judgements });
     progress.step(0)?;
-    Ok(Detection { group_by, ..conclude(&tape, &vocabulary, &judged.collect::<Vec<_>>(), false, options) })
+    Ok(conclude(&tape, &vocabulary, &judged.collect::<Vec<_>>(), false, group_by.as_deref(), options))
 }
 
 fn conclude(
@@ -130,6 +130,7 @@ fn conclude(
     vocabulary: &Vocabulary,
     judged: &[Judged],
     has_baseline: bool,
+    group_by: Option<&str>,
     options: &DetectOptions,
 ) -> Detection {
     let judgements: Vec<&[Judgement]> = judged.iter().map(|group| &group.judgements[..]).collect();
@@ -141,5 +142,5 @@ fn conclude(
             };
             group.cases.par_iter().zip(&group.scores).zip(rulings).with_min_len(256).map(explain).collect::<Vec<_>>()
         });
-    Detection::of(tape.log.case_count(), ruled, None)
+    Detection::of(tape.log.case_count(), ruled, group_by)
 }

@@ -140,7 +140,7 @@ impl Profile {
             Ok(Peers { name: group.name.map(str::to_owned), layout, tally, scores, peaks })
         };
         let groups = groups.into_par_iter().map(learn).collect::<Result<_>>()?;
-        let reading = baseline.sources().first().map(|source| source.reading.clone());
+        let reading = baseline.reading().cloned();
         Ok(Self { vocabulary, reading, group_by, groups, memory, cases: baseline.case_count() })
     }
 

@@ -22,7 +22,7 @@ fn names_ids(attribute: &str) -> bool {
 
 /// Gives `log` a story of inferred links, if any of its events share an id.
 pub(super) fn infer(log: &mut Log) {
-    let is_mined = log.sources().first().is_some_and(|source| source.reading.text.templates.is_some());
+    let is_mined = log.reading().is_some_and(|reading| reading.text.templates.is_some());
     let is_text =
         |name: &str| is_mined && (name == HEADER || crate::words::plain(name).ends_with(MESSAGE) || name == "msg");
     let roles: Vec<(&str, bool, bool)> =

@@ -52,7 +52,7 @@ pub use write::write;
 use crate::log::Format;
 
 /// The format that a file's extension stands for, looking past `.gz` and `.zst`.
-fn format_of_name(path: &Path) -> Option<Format> {
+pub fn format_of_name(path: &Path) -> Option<Format> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     match name.trim_end_matches(".gz").trim_end_matches(".zst").rsplit_once('.')?.1 {
         "ndjson" => Some(Format::JsonLines),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::causes::Rules;
-use crate::log::{Columns, DateOrder, Format, Log, Reading, Source, TextReading, Window};
+use crate::log::{Columns, DateOrder, Format, Log, Reading, TextReading, Window};
 
 /// Overrides for what is otherwise found out from the file. The default overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -70,12 +70,12 @@ impl RuleChoice {
 impl ReadOptions {
     /// Set to read a log in the way that `earlier` was read.
     pub fn after(self, earlier: &Log) -> Self {
-        Self { like: earlier.sources().first().map(|source| source.reading.clone()), ..self }
+        Self { like: earlier.reading().cloned(), ..self }
     }
 
     /// Whether `log`, read with its attributes and no aim in mind, is what reading it in this way would give.
     pub fn are_met_by(&self, log: &Log) -> bool {
-        let Some(Source { reading, .. }) = log.sources().first() else { return true };
+        let Some(reading) = log.reading() else { return true };
         let has_cases = reading.columns.case.is_some()
             || reading.rules.is_some()
             || reading.window.is_some()

@@ -232,6 +232,11 @@ impl Log {
         &self.sources
     }
 
+    /// How the log was read, going by its first file.
+    pub(crate) fn reading(&self) -> Option<&Reading> {
+        self.sources.first().map(|source| &source.reading)
+    }
+
     /// What was inferred or noticed while reading.
     pub fn notes(&self) -> &[String] {
         &self.notes

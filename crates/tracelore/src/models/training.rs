@@ -73,7 +73,7 @@ impl Training {
             timing,
             endings: options.endings,
             mean_length: event_count as f64 / chosen.len() as f64,
-            reading: log.sources().first().map(|source| source.reading.clone()),
+            reading: log.reading().cloned(),
         };
         let mut encoded = encoding.encode_with(log, delays);
         if chosen.len() < log.case_count() {

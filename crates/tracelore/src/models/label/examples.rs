@@ -54,7 +54,7 @@ pub(super) struct Examples {
 }
 
 fn label_column(log: &Log, asked: Option<&str>) -> Result<String> {
-    let is_conll = log.sources().first().is_some_and(|source| source.reading.format == Format::Conll);
+    let is_conll = log.reading().is_some_and(|reading| reading.format == Format::Conll);
     let name = asked.or(log.attribute_names().last().filter(|_| is_conll)).unwrap_or("label");
     let found = log.attribute_index(name).ok().and_then(|index| log.attribute_names().nth(index));
     found.map(str::to_owned).ok_or_else(|| {

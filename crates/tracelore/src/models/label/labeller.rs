@@ -56,8 +56,7 @@ impl Labeller {
     pub fn learn(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
         let material = Material::of(log, options, progress)?;
         let fit = tuned_fit(&material, &material.examples.stretches, options, progress)?;
-        let (follows, reading) =
-            (material.examples.follows(), log.sources().first().map(|source| source.reading.clone()));
+        let (follows, reading) = (material.examples.follows(), log.reading().cloned());
         Ok(Self {
             about: About { column: material.examples.column, labels: material.examples.labels, follows, reading },
             fit,

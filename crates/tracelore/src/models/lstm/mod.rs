@@ -10,4 +10,4 @@ pub(crate) use model::{Lstm, SavedLstm};
 pub use options::LstmOptions;
 pub(crate) use predictor::Predictor;
 pub(crate) use saved::SavedNetwork;
-pub(crate) use trainer::{Lessons, piece_length, train};
+pub(crate) use trainer::{Lessons, forward, piece_length, train};

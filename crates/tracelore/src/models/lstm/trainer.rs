@@ -90,12 +90,19 @@ fn normal(random: &mut Random) -> f32 {
     (sum as f32 / f32::from(u16::MAX) - 2.0) * 3.0_f32.sqrt()
 }
 
-fn forward(lessons: &impl Lessons, network: &Network, mut sequences: Vec<usize>, pass: &mut Pass) {
+/// Runs `network` over `sequences`, and gives them in the order of their places in `pass`.
+pub(crate) fn forward(
+    lessons: &impl Lessons,
+    network: &Network,
+    mut sequences: Vec<usize>,
+    pass: &mut Pass,
+) -> Vec<usize> {
     sequences.sort_by_key(|&sequence| Reverse(lessons.length(sequence)));
     let lengths: Vec<usize> = sequences.iter().map(|&sequence| lessons.length(sequence)).collect();
     pass.forward(network, &lengths, lessons.width(), &mut State::default(), |place, position, inputs| {
         lessons.describe(sequences[place], position, inputs)
     });
+    sequences
 }
 
 impl<L: Lessons> Trainer<'_, L> {

@@ -141,7 +141,7 @@ impl Templates {
 }
 
 fn field_of(log: &Log, column: &str, label: &str) -> Result<Field, String> {
-    let is_conll = log.sources().first().is_some_and(|source| source.reading.format == Format::Conll);
+    let is_conll = log.reading().is_some_and(|reading| reading.format == Format::Conll);
     let attribute = log.attribute_index(column).ok().and_then(|index| log.attribute_names().nth(index));
     match (column, attribute) {
         ("0" | "event", _) => Ok(Field::Event),

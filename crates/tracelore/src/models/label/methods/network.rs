@@ -1,16 +1,15 @@
 //! An LSTM that reads each event's features and gives its label.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use tracelore_lattice::Matrix;
-use tracelore_network::{NONE, Network, Pass, Shape, State, Target};
+use tracelore_network::{NONE, Network, Pass, Shape, Target};
 
 use super::Course;
 use crate::Result;
 use crate::models::label::features::Block;
-use crate::models::lstm::{Lessons, train};
+use crate::models::lstm::{Lessons, forward, train};
 
 thread_local! {
     static PASS: RefCell<Pass> = RefCell::default();
@@ -50,16 +49,11 @@ pub(super) fn learn(Course { features, blocks, labels, options, progress, .. }: 
 }
 
 pub(super) fn probabilities(network: &Network, block: &Block) -> Matrix {
-    let (mut runs, mut found) =
+    let (runs, mut found) =
         (Runs::of(std::slice::from_ref(block)), Matrix::zeros(block.len(), network.shape().classes));
-    runs.0.sort_by_key(|(_, run)| Reverse(run.len()));
-    let lengths: Vec<usize> = runs.0.iter().map(|(_, run)| run.len()).collect();
     PASS.with_borrow_mut(|pass| {
-        pass.forward(network, &lengths, runs.width(), &mut State::default(), |run, at, inputs| {
-            runs.describe(run, at, inputs)
-        });
-        for (place, (_, run)) in runs.0.iter().enumerate() {
-            for (at, event) in run.clone().enumerate() {
+        for (place, run) in forward(&runs, network, (0..runs.count()).collect(), pass).into_iter().enumerate() {
+            for (at, event) in block.runs[run].clone().enumerate() {
                 found.row_mut(event).iter_mut().zip(pass.classes(place, at)).for_each(|(cell, chance)| *cell = chance);
             }
         }
