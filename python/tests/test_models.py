@@ -91,6 +91,10 @@ def test_lists_are_labelled_from_lists():
     parities = [["a"] * length for length in range(12)]
     acceptor = tracelore.Acceptor().fit(parities, [len(case) % 2 == 0 for case in parities])
     assert acceptor.predict([["a"] * 20, ["a"] * 21]).tolist() == [True, False]
+    words = ["no" if len(case) % 2 else "yes" for case in parities]
+    assert acceptor.score(parities, words) == 1
+    odd = tracelore.Acceptor(positive=False).fit(parities, [len(case) % 2 == 0 for case in parities])
+    assert odd.predict([["a"] * 20, ["a"] * 21]).tolist() == [False, True]
 
 
 def test_tables_convert_and_keep_text_as_text():

@@ -2,6 +2,7 @@ import json
 import pickle
 from pathlib import Path
 
+import pandas
 import pytest
 from conftest import EXERCISE, ORDERS, assert_printed, command, jobs
 
@@ -39,6 +40,16 @@ def test_the_monitor_and_the_watcher_raise_the_commands_alerts(logs):
         [(alert["case"], alert["time"]) for alert in alerts if alert["alert"] == "event"] for alerts in (found, wanted)
     ]
     assert at_events[0] == at_events[1] != []
+
+
+def test_the_monitor_reads_epoch_times_as_the_baseline_was_read():
+    def rows(cases):
+        start = 1_700_000_000_000
+        steps = [("ask", 0), ("answer", 1000)]
+        return [(case, event, start + 9000 * case + delay + case % 7) for case in cases for event, delay in steps]
+
+    monitor = tracelore.Profile().fit(pandas.DataFrame(rows(range(500)), columns=["case", "event", "time"])).monitor()
+    assert [alert for row in rows(range(600, 650)) for alert in monitor.observe(*row)] == []
 
 
 def test_causes_give_what_the_command_does():

@@ -102,6 +102,7 @@ class Profile(Estimator):
 
     group_by: str | None = None
     lstm: bool = False
+    seed: int | None = None
 
     @property
     def _profile(self) -> _native.Profile:
@@ -178,6 +179,7 @@ def detect(
     method: str | None = None,
     threshold: float | None = None,
     labels: Path | None = None,
+    seed: int | None = None,
     **reading: Unpack[Reading],
 ) -> Detection:
     """Score each case, and say which are unusual and why.
@@ -188,7 +190,7 @@ def detect(
     log, options = source(data, lengths, reading)
     own = {"false_alarms": false_alarms, "group_by": group_by, "lstm": lstm, "method": method, "threshold": threshold}
     given = None if baseline is None else normal(baseline, options)
-    return Detection(*_native.detect(log, given, flags({**own, "labels": labels, **options})))
+    return Detection(*_native.detect(log, given, flags({**own, "labels": labels, "seed": seed, **options})))
 
 
 def compare(before: Data, after: Data, **reading: Unpack[Reading]) -> Table:

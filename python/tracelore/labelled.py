@@ -43,7 +43,8 @@ class Acceptor(Model):
 
     def fit(self, data: Data, y: Iterable[object] | None = None, **reading: Unpack[Reading]) -> Self:
         """Learn from a list of cases and their labels `y`, or from a log with a column `label=`."""
-        self._learn(*_labelled(data, y, reading, by_event=False))
+        log, options = _labelled(data, y, reading, by_event=False)
+        self._learn(log, {**options, "positive": self._positive()})
         return self
 
     def predict(self, data: Data, **reading: Unpack[Reading]) -> NDArray[numpy.bool_]:
@@ -51,10 +52,13 @@ class Acceptor(Model):
         log, options = source(data, None, reading)
         return self._model.accepts(log, flags(options))
 
-    def score(self, data: Data, y: Iterable[object], **reading: Unpack[Reading]) -> float:
-        """The share of cases that are judged as in `y`, which has `positive` or a true value for those to accept."""
-        wanted = [bool(label) if self.positive is None else str(label) == str(self.positive) for label in y]
-        return float((self.predict(data, **reading) == wanted).mean())
+    def score(self, data: Data, y: Iterable[object] | None = None, **reading: Unpack[Reading]) -> float:
+        """The share of cases that are judged as their labels say, which are given as for `fit`."""
+        log, options = _labelled(data, y, reading, by_event=False)
+        return self._model.accuracy(log, flags(options), self._positive())
+
+    def _positive(self) -> str | None:
+        return None if self.positive is None else str(self.positive)
 
 
 @dataclasses.dataclass(eq=False, repr=False)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tracelore::debrief::{DebriefOptions, change_table, debrief};
 use tracelore::detect::{self, Baseline, Profile, read_labels};
 use tracelore::formats::{self, ReadOptions};
-use tracelore::{Error, Log, Progress, Result, check_output, report, write_file};
+use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result, check_output, report, write_file};
 
 use crate::arguments::{Detect, Input, Judging, Modelling, Reading, Watch};
 use crate::terminal::Terminal;
@@ -32,7 +32,7 @@ impl Normal {
 
 /// A log and its baseline, read in the same way.
 fn read_both(input: &Input, judging: &Judging, options: ReadOptions, terminal: &Terminal) -> Result<(Log, Normal)> {
-    let options = judging.options().profile.read_options(options);
+    let options = judging.options(DEFAULT_SEED).profile.read_options(options);
     let normal = match &judging.baseline[..] {
         [] => Normal::Itself,
         [path] if Profile::is_at(path) => Normal::Profile(Profile::load(path)?.into()),
@@ -43,12 +43,15 @@ fn read_both(input: &Input, judging: &Judging, options: ReadOptions, terminal: &
     Ok((formats::read(&input.logs, &normal.baseline().read_options(options), terminal)?, normal))
 }
 
-pub(crate) fn detect(Detect { judging, labels, output, input }: &Detect, terminal: &Terminal) -> Result<()> {
+pub(crate) fn detect(
+    Detect { judging, seed, unusual, labels, output, input }: &Detect,
+    terminal: &Terminal,
+) -> Result<()> {
     check_output(&output.path, input.files().chain(&judging.baseline).chain(labels))?;
     let (log, normal) = read_both(input, judging, input.options()?, terminal)?;
     let labels = labels.as_ref().map(|path| read_labels(path, &log, terminal)).transpose()?;
-    let detection = detect::detect(&log, normal.baseline(), &judging.options(), terminal)?;
-    terminal.show(detection.table(&log), &output.path)?;
+    let detection = detect::detect(&log, normal.baseline(), &judging.options(seed.value), terminal)?;
+    terminal.show(if *unusual { detection.unusual_table(&log) } else { detection.table(&log) }, &output.path)?;
     terminal.say(&detection.to_string());
     labels.iter().for_each(|labels| terminal.remark(&detection.accuracy(labels).to_string()));
     Ok(())
@@ -91,14 +94,22 @@ pub(crate) fn write_debrief(
     }
     check_output(path, input.files().chain(&judging.baseline))?;
     let (log, normal) = read_both(input, judging, input.with_links()?, terminal)?;
-    let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
+    let options = DebriefOptions { learn: modelling.options(), detect: judging.options(modelling.options().seed) };
     let debrief = debrief(&log, normal.baseline(), &options, terminal)?;
     terminal.begin("Drawing", None);
-    let page =
-        report::page(&debrief, &words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>());
+    let paths: Vec<&PathBuf> = input.files().chain(&judging.baseline).chain(&output).collect();
+    let page = report::page(&debrief, &words.iter().map(|word| without_folders(word, &paths)).collect::<Vec<_>>());
     write_file(path, |out| out.write_all(page.as_bytes()))?;
     if path == Path::new("-") {
         return Ok(());
     }
     terminal.print(format!("{debrief}Wrote {}\n", path.display()))
+}
+
+/// A word of the command, less the folders of the longest of `paths` that it ends with. Pages get passed around.
+fn without_folders(word: &OsString, paths: &[&PathBuf]) -> String {
+    let word = word.to_string_lossy();
+    let cuts = paths.iter().filter_map(|path| Some((word.strip_suffix(&*path.to_string_lossy())?, path.file_name()?)));
+    cuts.min_by_key(|(flag, _)| flag.len())
+        .map_or_else(|| word.to_string(), |(flag, name)| format!("{flag}{}", name.display()))
 }

@@ -29,8 +29,8 @@ pub fn learn(
 ) -> Result<Option<Learned>> {
     let reading = kind.files().0.options()?;
     let model = match kind {
-        Kind::Profile { profiling, .. } => {
-            let options = profiling.options();
+        Kind::Profile { profiling, seed, .. } => {
+            let options = profiling.options(seed.value);
             return Ok(Some(Learned::Profile(
                 Profile::learn(&*read(&options.read_options(reading))?, &options, progress)?.into(),
             )));

@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tracelore::formats::format_of_name;
-use tracelore::log::Format;
+use tracelore::formats::write_table;
 use tracelore::{Progress, Result, Table, printable, write_file};
 
 static STOPS_GENTLY: AtomicBool = AtomicBool::new(false);
@@ -60,14 +59,10 @@ impl Terminal {
         write_file(Path::new("-"), |out| write!(out, "{text}"))
     }
 
-    /// Writes CSV to `path`, with tabs if its name says so, or aligned columns if that is a terminal.
+    /// Writes `table` to `path`, in aligned columns if that is a terminal.
     pub fn show(&self, table: Table, path: &Path) -> Result<()> {
         self.clear();
-        let delimiter = if format_of_name(path) == Some(Format::Tsv) { b'\t' } else { b',' };
-        write_file(
-            path,
-            |out| if is_screen(path) { table.write_aligned(out) } else { table.write_delimited(delimiter, out) },
-        )
+        if is_screen(path) { write_file(path, |out| table.write_aligned(out)) } else { write_table(table, path) }
     }
 }
 

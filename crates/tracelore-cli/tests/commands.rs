@@ -209,3 +209,13 @@ fn a_printed_pack_gives_the_graph_that_the_pack_does() {
     assert!(folder.run("convert exercise.jsonl").contains(",position,"));
     assert!(!folder.run("convert exercise.jsonl --rules exercise").contains(",position,"));
 }
+
+#[test]
+fn a_table_is_written_as_its_name_says_and_can_keep_to_the_unusual() {
+    let folder = Folder::new();
+    folder.run("detect orders.csv --unusual -o found.json");
+    let found: Vec<serde_json::Value> = serde_json::from_str(&folder.read("found.json")).unwrap();
+    assert_eq!(found.len(), folder.run("detect orders.csv").matches(",true,").count());
+    assert!(found.len() > 1 && found.is_sorted_by(|one, next| one["score"].as_f64() >= next["score"].as_f64()));
+    assert_eq!(folder.feed("detect orders.csv -o found.xlsx", "").status, 2);
+}

@@ -102,10 +102,10 @@ impl ShardedLog {
         run(py, move |link| {
             let reading =
                 cluster::plan(|options| head.log(options, link).map(Arc::unwrap_or_clone), flags::reading(&flags)?)?;
-            let tracelore::log::Columns { case, event, time, delay } = reading.columns.clone();
+            let tracelore::log::Columns { case, event, time, delay, date } = reading.columns.clone();
             Ok((
                 serde_json::to_string(&reading).expect("a reading is plain data"),
-                case.into_iter().chain(event).chain(time).chain(delay).collect(),
+                case.into_iter().chain(event).chain(time).chain(delay).chain(date).collect(),
             ))
         })
     }
@@ -133,7 +133,8 @@ impl ShardedLog {
     fn detect(&self, ask: &Bound<PyAny>, profile: Profile, flags: Vec<String>) -> PyResult<(Columns, String)> {
         let log = self.0.clone();
         drive(ask, self.1, move |cluster, _| {
-            let (detection, cases) = log.detect(cluster, &profile.0, &flags::parse::<Judging>(&flags, 0)?.options())?;
+            let (detection, cases) =
+                log.detect(cluster, &profile.0, &flags::parse::<Judging>(&flags, 0)?.options(tracelore::DEFAULT_SEED))?;
             Ok((detection.table(&cases).into(), detection.to_string()))
         })
     }

@@ -85,10 +85,11 @@ pub fn detect(
     flags: Vec<String>,
 ) -> PyResult<(Columns, String, Option<[f64; 4]>)> {
     run(py, move |link| {
-        let Detect { judging, labels, input, .. } = parse(&flags, 1)?;
-        let (log, normal) = read_both(&source, baseline, input.options()?, &judging.options(), link)?;
+        let Detect { judging, seed, labels, input, .. } = parse(&flags, 1)?;
+        let options = judging.options(seed.value);
+        let (log, normal) = read_both(&source, baseline, input.options()?, &options, link)?;
         let labels = labels.map(|path| read_labels(&path, &log, link)).transpose()?;
-        let detection = detection::detect(&log, normal.baseline(), &judging.options(), link)?;
+        let detection = detection::detect(&log, normal.baseline(), &options, link)?;
         let accuracy = labels.map(|labels| detection.accuracy(&labels));
         let figures = accuracy.map(|found| [found.precision, found.recall, found.f1, found.average_precision]);
         Ok((detection.table(&log).into(), detection.to_string(), figures))
@@ -127,7 +128,7 @@ pub fn debrief(
 ) -> PyResult<(String, String, Columns, Columns)> {
     run(py, move |link| {
         let DebriefFlags { judging, modelling, reading } = parse(&flags, 0)?;
-        let options = DebriefOptions { learn: modelling.options(), detect: judging.options() };
+        let options = DebriefOptions { learn: modelling.options(), detect: judging.options(modelling.options().seed) };
         let (log, normal) = read_both(
             &source,
             baseline,
@@ -166,7 +167,8 @@ pub fn causal_part(py: Python, source: Source, flags: Vec<String>, part: String)
     run(py, move |link| {
         let arguments: Causes = parse(&flags, 1)?;
         let log = source.log(&arguments.input.with_links()?, link)?;
-        let (story, episodes) = (log.needed_story()?, arguments.episodes(&log, link)?);
+        let (story, has_episodes) = (log.needed_story()?, !matches!(&*part, "gaps" | "size"));
+        let episodes = if has_episodes { arguments.episodes(&log, link)? } else { None };
         let graph = CausalGraph { story, episodes: episodes.as_ref() };
         Ok(match &*part {
             "nodes" => Part::Table(graph.nodes().into()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use tracelore::models::{AnyModel, DecodeOptions, Matrices, Run, SampleOptions};
+use tracelore::models::{AcceptorOptions, AnyModel, DecodeOptions, Matrices, Run, SampleOptions};
 use tracelore::report::{self, ExportOptions};
 use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result};
 use tracelore_cli::arguments::Generate;
@@ -234,6 +234,15 @@ impl Model {
             _ => Err(Error::Usage("only an acceptor accepts".to_owned())),
         });
         Ok(accepts?.into_pyarray(py))
+    }
+
+    fn accuracy(&self, py: Python, source: Source, flags: Vec<String>, positive: Option<String>) -> PyResult<f64> {
+        self.on_log(py, source, flags, |model, log, link| match model {
+            AnyModel::Acceptor(acceptor) => {
+                acceptor.accuracy(log, &AcceptorOptions { positive, ..Default::default() }, link)
+            }
+            _ => Err(Error::Usage("only an acceptor accepts".to_owned())),
+        })
     }
 
     fn label_names(&self) -> Vec<String> {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use pyo3::prelude::*;
 use tracelore::detect::{self, Event};
 use tracelore::formats::ReadOptions;
-use tracelore::log::Clock;
+use tracelore::log::{Clock, Unit};
 use tracelore::{Error, Progress};
 use tracelore_cli::arguments::Watch;
 
@@ -30,19 +30,10 @@ self_cell::self_cell! {
 pub struct Monitor(Mutex<Owned>);
 
 impl Monitor {
-    /// Gives `work` the monitor and a way to turn amounts of time into ticks. Returns any alerts as JSON.
-    fn alerts(
-        &self,
-        work: impl FnOnce(&mut detect::Monitor, &dyn Fn(Option<f64>) -> PyResult<Option<i64>>) -> PyResult<()>,
-    ) -> PyResult<Vec<String>> {
+    /// Gives `work` the monitor and the profile's unit. Returns any alerts as JSON.
+    fn alerts(&self, work: impl FnOnce(&mut detect::Monitor, Option<Unit>) -> PyResult<()>) -> PyResult<Vec<String>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).with_dependent_mut(|profile, monitor| {
-            let ticks = |amount: Option<f64>| {
-                let convert = |(amount, unit): (f64, tracelore::log::Unit)| {
-                    unit.ticks(amount).ok_or_else(|| raised(Error::Usage(format!("{amount} is not a time"))))
-                };
-                amount.zip(profile.unit()).map(convert).transpose()
-            };
-            work(monitor, &ticks)?;
+            work(monitor, profile.unit())?;
             Ok(monitor
                 .take_alerts()
                 .iter()
@@ -50,6 +41,11 @@ impl Monitor {
                 .collect())
         })
     }
+}
+
+fn ticks(number: Option<f64>, unit: Option<Unit>, read: fn(Unit, f64) -> Option<i64>) -> PyResult<Option<i64>> {
+    let wrong = |number: f64| raised(Error::Usage(format!("{number} is not a time")));
+    number.zip(unit).map(|(number, unit)| read(unit, number).ok_or_else(|| wrong(number))).transpose()
 }
 
 #[pymethods]
@@ -71,11 +67,11 @@ impl Monitor {
         clock: [Option<f64>; 2],
         calendar: (bool, Option<i16>),
     ) -> PyResult<Vec<String>> {
-        self.alerts(|monitor, ticks| {
+        self.alerts(|monitor, unit| {
             monitor.set_clock(if calendar.0 { Clock::Calendar } else { Clock::Number }, calendar.1);
             monitor.observe(&Event {
-                time: ticks(clock[0])?,
-                delay: ticks(clock[1])?,
+                time: ticks(clock[0], unit, Unit::moment)?,
+                delay: ticks(clock[1], unit, Unit::ticks)?,
                 group,
                 ..Event::new(case, name)
             });
@@ -84,7 +80,9 @@ impl Monitor {
     }
 
     fn advance(&self, now: f64) -> PyResult<Vec<String>> {
-        self.alerts(|monitor, ticks| ticks(Some(now)).map(|now| now.into_iter().for_each(|now| monitor.advance(now))))
+        self.alerts(|monitor, unit| {
+            ticks(Some(now), unit, Unit::moment).map(|now| now.into_iter().for_each(|now| monitor.advance(now)))
+        })
     }
 }
 

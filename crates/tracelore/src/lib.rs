@@ -17,9 +17,12 @@
 //! assert!(scores[0].total() > scores[1].total());
 //! # Ok::<(), tracelore::Error>(())
 //! ```
+//!
+//! Items that this reference leaves out serve the command and the Python package, and change with them.
 #![warn(missing_docs)]
 
 pub mod causes;
+#[doc(hidden)]
 pub mod cluster;
 pub mod debrief;
 pub mod detect;
@@ -40,8 +43,10 @@ mod words;
 pub use error::{Error, Result};
 pub use log::Log;
 pub use models::Model;
+#[doc(hidden)]
 pub use output::{abandon, check_output, write_file};
 pub use progress::{Progress, Silent};
-pub use stats::{BoxPlot, DEFAULT_SEED};
+pub use stats::DEFAULT_SEED;
 pub use table::{Cell, Table};
+#[doc(hidden)]
 pub use words::printable;

@@ -23,6 +23,21 @@ pub fn abandon(status: i32) -> ! {
     std::process::exit(status)
 }
 
+/// What the end of a file's name says, in lower case.
+pub(crate) struct Extensions {
+    pub format: Option<String>,
+    pub compression: Option<&'static str>,
+}
+
+pub(crate) fn extensions(path: &Path) -> Extensions {
+    let extension = |path: &Path| Some(path.extension()?.to_string_lossy().to_lowercase());
+    let compression = ["gz", "zst"].into_iter().find(|&name| extension(path).as_deref() == Some(name));
+    Extensions {
+        format: compression.map_or_else(|| extension(path), |_| extension(&path.with_extension(""))),
+        compression,
+    }
+}
+
 /// Runs `write` on a temporary file that takes the place of `path` only once it is complete.
 ///
 /// `-` is standard output, and a name that ends in `.gz` or `.zst` is compressed.
@@ -30,12 +45,7 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
     if path == Path::new("-") {
         return buffered(io::stdout().lock(), write).map_err(Error::io("standard output"));
     }
-    let fill = |file: &File| match path
-        .extension()
-        .map(|extension| extension.to_ascii_lowercase())
-        .as_ref()
-        .and_then(|extension| extension.to_str())
-    {
+    let fill = |file: &File| match extensions(path).compression {
         Some("gz") => {
             let mut encoder = GzEncoder::new(file, Compression::default());
             buffered(&mut encoder, write).and_then(|()| encoder.try_finish())

@@ -31,6 +31,11 @@ struct Whole<T> {
     contents: T,
 }
 
+/// Whether `text` starts as a file of any kind does.
+pub(crate) fn is_stored(text: &str) -> bool {
+    text.starts_with(r#"{"format":"tracelore-"#)
+}
+
 impl Envelope {
     fn format(&self) -> String {
         format!("tracelore-{}", self.kind)

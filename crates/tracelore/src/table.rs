@@ -126,7 +126,7 @@ impl<'a> Table<'a> {
     pub fn digest<T: Send, E>(
         self,
         digest: impl Fn(&mut dyn Iterator<Item = Vec<Cell<'a>>>) -> T + Sync,
-        mut collect: impl FnMut(T) -> Result<(), E>,
+        collect: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         match self.rows {
             Rows::InTurn(rows) => {
@@ -134,10 +134,7 @@ impl<'a> Table<'a> {
                 std::iter::from_fn(|| rows.peek().is_some().then(|| digest(&mut rows.by_ref().take(PART_ROWS))))
                     .try_for_each(collect)
             }
-            Rows::InParts(count, part) => (0..count).step_by(HELD_PARTS).try_for_each(|first| {
-                let held = (first..count.min(first + HELD_PARTS)).into_par_iter().map(|index| digest(&mut part(index)));
-                held.collect::<Vec<T>>().into_iter().try_for_each(&mut collect)
-            }),
+            Rows::InParts(count, part) => in_order(count, |index| digest(&mut part(index)), collect),
         }
     }
 
@@ -147,7 +144,7 @@ impl<'a> Table<'a> {
     }
 
     /// The same, with another `delimiter`.
-    pub fn write_delimited(self, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write_delimited(self, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
         write_rows([self.columns.iter().map(|&name| name.into()).collect()], delimiter, out)?;
         let text = |rows: &mut dyn Iterator<Item = Vec<Cell<'a>>>| {
             let mut bytes = Vec::new();
@@ -165,6 +162,12 @@ impl<'a> Table<'a> {
             write_object(&columns, &row, out)?;
         }
         out.write_all(b"\n]")
+    }
+
+    /// Writes a JSON object on each line.
+    pub(crate) fn write_json_lines(self, out: &mut dyn Write) -> io::Result<()> {
+        let columns = self.columns.clone();
+        self.into_iter().try_for_each(|row| write_object(&columns, &row, out).and_then(|()| out.write_all(b"\n")))
     }
 
     /// Writes columns lined up for reading, with rounded numbers.
@@ -189,6 +192,18 @@ impl<'a> Table<'a> {
         }
         Ok(())
     }
+}
+
+/// Makes so many parts on all threads, a few at a time, and gives them to `collect` in order.
+pub(crate) fn in_order<T: Send, E>(
+    count: usize,
+    make: impl Fn(usize) -> T + Sync,
+    mut collect: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    (0..count).step_by(HELD_PARTS).try_for_each(|first| {
+        let held: Vec<T> = (first..count.min(first + HELD_PARTS)).into_par_iter().map(&make).collect();
+        held.into_iter().try_for_each(&mut collect)
+    })
 }
 
 fn write_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {

@@ -83,12 +83,24 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }
 
+/// About so many letters are kept at each end of a long name.
+const SPOKEN_HALF: usize = 30;
+
 /// An event's name as part of a sentence. One that is a sentence itself is shortened and put in quotes.
 pub(crate) fn spoken(name: &str) -> Cow<'_, str> {
     if !name.contains("<*>") && name.split(' ').count() < 5 {
         return name.into();
     }
-    format!("“{}”", shorten(name.replace("<*>", "…").trim_matches(['…', ' ', ':']), 56)).into()
+    let name = name.replace("<*>", "…");
+    let words: Vec<&str> = name.trim_matches(['…', ' ', ':']).split(' ').collect();
+    // A message often starts with its source and ends with its point, so it is the middle that goes.
+    let fitting = |words: &mut dyn Iterator<Item = &&str>| {
+        let ends = words.scan(0, |length, word| Some(std::mem::replace(length, *length + word.len() + 1)));
+        ends.take_while(|&length| length < SPOKEN_HALF).count()
+    };
+    let (head, tail) = (fitting(&mut words.iter()), words.len() - fitting(&mut words.iter().rev()));
+    let kept = if head + 1 < tail { [&words[..head], &["…"], &words[tail..]].concat() } else { words };
+    format!("“{}”", shorten(&kept.join(" ").replace("… …", "…"), 4 * SPOKEN_HALF)).into()
 }
 
 /// A value from a log as a message quotes it.

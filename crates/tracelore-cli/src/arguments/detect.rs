@@ -6,7 +6,7 @@ use clap::Args;
 use tracelore::detect::{DetectMethod, DetectOptions, MonitorOptions, ProfileOptions};
 use tracelore::watch::WatchOptions;
 
-use super::{Input, Output, Reading, one_of};
+use super::{Input, Output, Reading, Seed, one_of};
 
 #[derive(Args)]
 pub struct Judging {
@@ -27,9 +27,9 @@ pub struct Judging {
 }
 
 impl Judging {
-    pub fn options(&self) -> DetectOptions {
+    pub fn options(&self, seed: u64) -> DetectOptions {
         let Self { method, false_alarms, threshold, .. } = *self;
-        DetectOptions { method, false_alarms, profile: self.profiling.options(), threshold }
+        DetectOptions { method, false_alarms, profile: self.profiling.options(seed), threshold }
     }
 }
 
@@ -44,8 +44,8 @@ pub struct Profiling {
 }
 
 impl Profiling {
-    pub fn options(&self) -> ProfileOptions {
-        ProfileOptions { group_by: self.group_by.clone(), lstm: self.lstm }
+    pub fn options(&self, seed: u64) -> ProfileOptions {
+        ProfileOptions { group_by: self.group_by.clone(), lstm: self.lstm, seed }
     }
 }
 
@@ -57,6 +57,11 @@ fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
 pub struct Detect {
     #[command(flatten)]
     pub judging: Judging,
+    #[command(flatten)]
+    pub seed: Seed,
+    /// List only the unusual cases, the oddest first
+    #[arg(long)]
+    pub unusual: bool,
     /// A table of cases and whether each is abnormal, to measure the verdicts against
     #[arg(long, value_name = "FILE")]
     pub labels: Option<PathBuf>,

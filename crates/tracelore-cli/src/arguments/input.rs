@@ -100,6 +100,7 @@ impl Reading {
                 event: self.event.clone(),
                 time: self.time.clone(),
                 delay: self.delay.clone(),
+                date: None,
             },
             window: self.window,
             date_order: self.date_order,

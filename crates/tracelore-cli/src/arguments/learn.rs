@@ -18,6 +18,8 @@ pub enum Kind {
         #[command(flatten)]
         profiling: Profiling,
         #[command(flatten)]
+        seed: Seed,
+        #[command(flatten)]
         files: Files,
     },
     /// A timed automaton, or without time a probabilistic DFA

@@ -71,7 +71,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  tracelore causes jobs.log --rules jobs.rules -o graph.json")]
     Causes(Causes),
     /// Show what led to one event, and what it led to
-    #[command(after_help = "Example:\n  tracelore why exercise.jsonl --line 4120")]
+    #[command(after_help = "Example:\n  tracelore why examples/exercise.jsonl --line 452")]
     Why(Why),
     /// List the built-in rule packs, print one, or check a rule file
     #[command(after_help = "Example:\n  tracelore rules exercise > mine.rules")]
@@ -173,9 +173,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  tracelore watch normal.json /var/log/jobs.jsonl")]
     Watch(Watch),
     /// Print a script that completes commands and flags in your shell
-    #[command(
-        after_help = "Example:\n  tracelore completions bash > ~/.local/share/bash-completion/completions/tracelore"
-    )]
+    #[command(after_help = "Example:\n  echo 'source <(tracelore completions bash)' >> ~/.bashrc")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -194,7 +192,7 @@ pub struct LogOutput {
     #[command(flatten)]
     pub file: Output,
     /// The format to write [default: by the output's name, or else csv]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(Format::NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(Format::WRITTEN_NAMES))]
     pub to: Option<Format>,
 }
 

@@ -62,7 +62,7 @@ impl Story {
 
     fn tree(&self, root: usize, direction: Direction, limit: usize) -> Vec<Row<'_>> {
         let neighbours = Neighbours::new(self, direction);
-        let shown: HashSet<usize> = neighbours.reach(root, limit).into_iter().map(|(action, _)| action).collect();
+        let shown: HashSet<usize> = neighbours.reach(root, limit).into_iter().collect();
         // Last first, as a stack needs them.
         let children = |action: usize, indent: String| {
             let links = neighbours.of(action).filter(|(_, other)| shown.contains(other));

@@ -28,8 +28,8 @@ pub(super) struct Queue {
     pub absence: Absence,
     /// How many of its relation's sweeps have been applied to it.
     sweeps_seen: u32,
-    /// Whether a token expires before an older one, so that all must be looked at.
-    is_unordered: bool,
+    /// Set once a token expires before an older one: the next moment at which all must be looked at.
+    out_of_turn: Option<i64>,
     last_used: i64,
 }
 
@@ -43,9 +43,12 @@ impl Queue {
     }
 
     pub fn push(&mut self, token: Token) {
-        let is_unordered =
-            self.tokens().next_back().is_some_and(|last| self.is_unordered || last.expires > token.expires);
-        self.is_unordered = is_unordered;
+        let last = self.tokens().next_back().map(|last| last.expires);
+        self.out_of_turn = match (last, self.out_of_turn) {
+            (Some(_), Some(first)) => Some(first.min(token.expires)),
+            (Some(last), None) if last > token.expires => Some(token.expires),
+            _ => None,
+        };
         match self.oldest {
             None => self.oldest = Some(token),
             Some(_) => self.others.get_or_insert_default().push_back(token),
@@ -66,8 +69,9 @@ impl Queue {
 
     #[inline]
     fn expire(&mut self, now: i64) {
-        if let Some(others) = self.others.as_mut().filter(|_| self.is_unordered) {
+        if let Some(others) = self.others.as_mut().filter(|_| self.out_of_turn.is_some_and(|first| first < now)) {
             others.retain(|token| token.expires >= now);
+            self.out_of_turn = others.iter().map(|token| token.expires).min();
         }
         while self.oldest.as_ref().is_some_and(|token| token.expires < now) {
             self.remove(1, Absence::Expired);

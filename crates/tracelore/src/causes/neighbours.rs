@@ -40,12 +40,12 @@ impl<'a> Neighbours<'a> {
         })
     }
 
-    /// Up to `limit` actions that can be reached from `action`, nearest first, each with its distance.
-    pub fn reach(&self, action: usize, limit: usize) -> Vec<(usize, usize)> {
-        let (mut found, mut seen, mut next) = (vec![(action, 0)], foldhash::HashSet::default(), 0);
-        while let Some(&(from, distance)) = found.get(next).filter(|_| found.len() <= limit) {
+    /// Up to `limit` actions that can be reached from `action`, nearest first.
+    pub fn reach(&self, action: usize, limit: usize) -> Vec<usize> {
+        let (mut found, mut seen, mut next) = (vec![action], foldhash::HashSet::default(), 0);
+        while let Some(&from) = found.get(next).filter(|_| found.len() <= limit) {
             let fresh = self.of(from).map(|(_, other)| other).filter(|&other| seen.insert(other));
-            found.extend(fresh.take(limit + 1 - found.len()).map(|other| (other, distance + 1)));
+            found.extend(fresh.take(limit + 1 - found.len()));
             next += 1;
         }
         found.split_off(1)

@@ -57,16 +57,18 @@ impl Story {
     }
 
     /// A row for each action.
-    pub fn action_table(&self) -> Table<'_> {
+    pub(crate) fn action_table(&self) -> Table<'_> {
         let log = &self.actions;
         let row = move |action: usize| {
             let (marks, time) = (self.marks[action], log.time_cell(action));
             let (case, name) = (log.case_name(log.case_of(action)).into(), log.event_name(action).into());
-            let cells =
-                vec![action.into(), case, name, time, self.line(action), marks.passive.into(), marks.key_moment.into()];
-            (cells, [action])
+            let others: Vec<&str> = self.participants(action).map(|case| log.case_name(case)).collect();
+            let (passive, key_moment) = (marks.passive.into(), marks.key_moment.into());
+            let involves = (!others.is_empty()).then(|| others.join("; ")).into();
+            (vec![action.into(), case, name, time, self.line(action), passive, key_moment, involves], [action])
         };
-        self.table(&["id", "case", "action", "time", "line", "passive", "key_moment"], ["file"], log.event_count(), row)
+        let columns = ["id", "case", "action", "time", "line", "passive", "key_moment", "involves"];
+        self.table(&columns, ["file"], log.event_count(), row)
     }
 
     /// A row for each missing premise.

@@ -123,7 +123,7 @@ impl ShardedLog {
     }
 
     pub(super) fn case_events(&self, case: usize) -> std::ops::Range<usize> {
-        case.checked_sub(1).map_or(0, |before| self.case_ends[before] as usize)..self.case_ends[case] as usize
+        crate::log::between_ends(&self.case_ends, case)
     }
 
     /// As [`Log::edges_given`] would judge the whole log.

@@ -25,7 +25,7 @@ pub struct Episodes<'a> {
     /// With passive actions.
     log: &'a Log,
     /// The phases that the episodes are runs of.
-    pub phases: Phases,
+    pub(crate) phases: Phases,
     /// Every action is in one episode. They are in the order of their actions.
     pub all: Vec<Episode>,
     /// The cause, the effect, and the number of causal links between their actions. Sorted.
@@ -34,7 +34,7 @@ pub struct Episodes<'a> {
 
 impl<'a> Episodes<'a> {
     /// Folds each run of a phase. The `unusual` events of `log` are kept apart.
-    pub fn of(log: &'a Log, phases: Phases, unusual: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn of(log: &'a Log, phases: Phases, unusual: impl IntoIterator<Item = usize>) -> Self {
         let (whole, story) = (log.whole(), log.story());
         let mut alone: Vec<bool> =
             (0..whole.event_count()).map(|action| story.is_some_and(|story| story.marks(action).key_moment)).collect();
@@ -99,7 +99,7 @@ impl<'a> Episodes<'a> {
     }
 
     /// A row for each pair of episodes that causal links join.
-    pub fn edge_table(&self) -> Table<'_> {
+    pub(crate) fn edge_table(&self) -> Table<'_> {
         let rows = self.edges.iter().map(|&(cause, effect, links)| {
             let ends = [cause as usize, effect as usize];
             let named = ends

@@ -1,4 +1,18 @@
 //! The main job: everything that a page needs to say about a log.
+//!
+//! ```
+//! use tracelore::Silent;
+//! use tracelore::formats::{ReadOptions, read_from};
+//! use tracelore::debrief::{DebriefOptions, debrief};
+//! use tracelore::detect::Baseline;
+//!
+//! let text = "open read close\n".repeat(500) + "open crash close\n";
+//! let log = read_from("jobs", text.as_bytes(), &ReadOptions::default(), &Silent)?;
+//! let debrief = debrief(&log, Baseline::Itself, &DebriefOptions::default(), &Silent)?;
+//! assert!(debrief.moments[0].title.contains("crash"));
+//! assert!(tracelore::report::page(&debrief, &[]).starts_with("<!doctype html>"));
+//! # Ok::<(), tracelore::Error>(())
+//! ```
 
 mod changes;
 mod episodes;
@@ -13,10 +27,10 @@ use rayon::prelude::*;
 pub use changes::{Change, change_table, compare};
 pub use episodes::{Episode, Episodes};
 pub use moments::{Moment, MomentKind};
-pub use nearest::Pairing;
-pub use phases::Phases;
+pub(crate) use nearest::Pairing;
+use phases::Phases;
 
-use crate::detect::{Baseline, DetectOptions, Detection, detect};
+use crate::detect::{Baseline, DetectOptions, Detection, Spread, detect};
 use crate::log::{Log, Summary};
 use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
@@ -62,13 +76,15 @@ pub struct Debrief<'a> {
     /// The unusual cases.
     pub detection: Detection,
     /// The oddest cases of each finding, and any others that have a reason, each beside its nearest normal case.
-    pub pairings: Vec<(usize, Pairing)>,
+    pub(crate) pairings: Vec<(usize, Pairing)>,
     /// The log, folded by the HMM.
     pub episodes: Episodes<'a>,
     /// What is most worth discussing.
     pub moments: Vec<Moment>,
     /// The differences from the baseline, if that is a log.
     pub changes: Option<Vec<Change>>,
+    /// The thesis's box plot.
+    pub(crate) spread: Spread,
 }
 
 /// Learns normal behaviour from `baseline`, and finds what is worth discussing in `log`.
@@ -80,6 +96,7 @@ pub fn debrief<'a>(
 ) -> Result<Debrief<'a>> {
     let (normal, quiet) = (baseline.log().unwrap_or(log), Quiet::with_bars(progress));
     let detection = detect(log, baseline, &options.detect, progress)?;
+    let spread = Spread::of(log, baseline.log(), options.detect.threshold, &quiet)?;
     let automaton =
         AutomatonOptions { max_states: Some(READABLE_STATES), patience: PATIENCE, ..AutomatonOptions::default() };
     let automaton = Model::learn(normal, &Learner::Automaton(automaton), &options.learn, &quiet)?;
@@ -105,6 +122,7 @@ pub fn debrief<'a>(
         episodes,
         moments,
         changes,
+        spread,
     })
 }
 

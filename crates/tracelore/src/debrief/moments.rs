@@ -55,6 +55,14 @@ struct Chooser<'a> {
     causes: Option<Neighbours<'a>>,
 }
 
+/// A key moment, with the numbers of its causes and consequences, and the other cases among its causes.
+struct Weighed {
+    action: usize,
+    before: usize,
+    after: usize,
+    others: Vec<usize>,
+}
+
 /// The moments of `log`, the most notable first.
 pub(super) fn moments(log: &Log, detection: &Detection) -> Vec<Moment> {
     let chooser = Chooser { log, causes: log.story().map(|story| Neighbours::new(story, Direction::Causes)) };
@@ -133,23 +141,23 @@ impl Chooser<'_> {
             let (before, after) = (causes.reach(action, WEIGHED), consequences.reach(action, WEIGHED));
             let mut others: Vec<usize> = before
                 .iter()
-                .map(|&(cause, _)| whole.case_of(cause))
+                .map(|&cause| whole.case_of(cause))
                 .filter(|&case| case != whole.case_of(action))
                 .collect();
             others.sort_unstable();
             others.dedup();
-            (before.len() + 2 * after.len() + 3 * others.len(), action, before.len(), after.len(), others)
+            Weighed { action, before: before.len(), after: after.len(), others }
         };
         let mut weighed: Vec<_> =
             (0..whole.event_count()).filter(|&action| story.marks(action).key_moment).map(weigh).collect();
-        weighed.sort_by_key(|moment| Reverse(moment.0));
+        weighed.sort_by_key(|moment| Reverse(moment.before + 2 * moment.after + 3 * moment.others.len()));
         let mut seen = HashMap::<u32, usize>::default();
         let mut turns: Vec<_> = weighed
             .into_iter()
-            .map(|moment| (*seen.entry(whole.events[moment.1]).and_modify(|turn| *turn += 1).or_default(), moment))
+            .map(|moment| (*seen.entry(whole.events[moment.action]).and_modify(|turn| *turn += 1).or_default(), moment))
             .collect();
         turns.sort_by_key(|(turn, _)| *turn);
-        let describe = |(_, (_, action, before, after, others)): (usize, (usize, usize, usize, usize, Vec<usize>))| {
+        let describe = |(_, Weighed { action, before, after, others })| {
             let many = |number: usize, noun: &str| {
                 if number == WEIGHED { format!("at least {}", count(number, noun)) } else { count(number, noun) }
             };

@@ -17,7 +17,7 @@ const LONGEST: usize = 400;
 
 /// An unusual case beside a normal one.
 #[derive(Clone, Debug)]
-pub struct Pairing {
+pub(crate) struct Pairing {
     /// The normal case, in the baseline if there is one.
     pub normal: usize,
     /// Events of the two side by side, with None where one has nothing.

@@ -16,7 +16,7 @@ const ALIKE_FROM: f64 = 0.6;
 
 /// The phase of each event of a log.
 #[derive(Clone, Debug, Default)]
-pub struct Phases {
+pub(crate) struct Phases {
     /// For each event, an index into `names`.
     pub of_events: Vec<u8>,
     /// What each phase is called, the commonest first.

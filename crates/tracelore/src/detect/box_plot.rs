@@ -24,13 +24,25 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
-    /// By a first-order `chain` that was learned from `baseline`, or else from `log`.
-    pub fn of(chain: &Model, log: &Log, baseline: Option<&Log>) -> Self {
-        let means_of = |log: &Log| mean_log_probabilities(&chain.run(log, &Silent), log);
-        let means = means_of(log);
-        let normal = baseline.map_or_else(|| means.clone(), means_of).into_iter().flatten().collect();
-        Self { means, box_plot: BoxPlot::of(normal).expect("a chain was learned, so some case has events") }
+    /// By a chain that is learned from `baseline`, or else from `log`. A `threshold` takes the place of the fence.
+    pub fn of(log: &Log, baseline: Option<&Log>, threshold: Option<f64>, progress: &dyn Progress) -> Result<Self> {
+        let chain = chain(baseline.unwrap_or(log), progress)?;
+        Ok(Self::by(&chain.run(log, &Silent), baseline, threshold))
     }
+
+    fn by(run: &Run, baseline: Option<&Log>, threshold: Option<f64>) -> Self {
+        let means = mean_log_probabilities(run);
+        let normal = baseline.map_or_else(|| means.clone(), |log| mean_log_probabilities(&run.model.run(log, &Silent)));
+        let mut box_plot =
+            BoxPlot::of(normal.into_iter().flatten().collect()).expect("a chain was learned from events");
+        box_plot.low_fence = threshold.map_or(box_plot.low_fence, |given| -given.abs());
+        Self { means, box_plot }
+    }
+}
+
+fn chain(normal: &Log, progress: &dyn Progress) -> Result<Model> {
+    let options = LearnOptions { endings: Endings::None, ..LearnOptions::default() };
+    Model::learn(normal, &Learner::Markov(MarkovOptions { order: Some(1) }), &options, progress)
 }
 
 pub(super) fn detect(
@@ -42,15 +54,13 @@ pub(super) fn detect(
     if threshold.is_some_and(|threshold| !threshold.is_finite()) {
         return Err(Error::Usage("the threshold must be a number, such as -2".to_owned()));
     }
-    let options = LearnOptions { endings: Endings::None, ..LearnOptions::default() };
-    let chain =
-        Model::learn(baseline.unwrap_or(log), &Learner::Markov(MarkovOptions { order: Some(1) }), &options, progress)?;
-    let (run, Spread { means, box_plot }) = (chain.run(log, progress), Spread::of(&chain, log, baseline));
+    let chain = chain(baseline.unwrap_or(log), progress)?;
+    let run = chain.run(log, progress);
+    let Spread { means, box_plot: BoxPlot { low_fence: threshold, .. } } = Spread::by(&run, baseline, threshold);
     let empty = means.iter().filter(|mean| mean.is_none()).count();
     if empty > 0 {
         progress.remark(&format!("With no events to judge by, {} got the score 0.", count(empty, "case")));
     }
-    let threshold = threshold.map_or(box_plot.low_fence, |given| -given.abs());
     let judge = |(case, mean): (usize, Option<f64>)| match mean {
         Some(mean) if mean < threshold - ROUNDING => Verdict { score: -mean, ..explain(&run, log, case, threshold) },
         _ => Verdict { score: -mean.unwrap_or(0.0), ..Verdict::default() },
@@ -63,8 +73,8 @@ pub(super) fn detect(
     Ok(Detection::new(verdicts, findings))
 }
 
-fn mean_log_probabilities(run: &Run, log: &Log) -> Vec<Option<f64>> {
-    let cases = run.case_terms().into_iter().zip(log.cases());
+fn mean_log_probabilities(run: &Run) -> Vec<Option<f64>> {
+    let cases = run.case_terms().into_iter().zip(run.log.cases());
     cases.map(|(terms, events)| (!events.is_empty()).then(|| terms.event / events.len() as f64)).collect()
 }
 

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::exceptions::exceptions;
 use super::held_out::held_out;
 use super::judge::{Judgement, against_baseline, among_themselves, glaring_from};
 use super::memory;
@@ -95,23 +96,27 @@ pub(super) fn alone(log: &Log, options: &DetectOptions, progress: &dyn Progress)
     let (vocabulary, false_share) = (Vocabulary::of(log), options.false_alarms);
     let mut tape = Tape::new(log, &vocabulary);
     if options.profile.lstm {
-        memory::learn(&mut tape, &vocabulary, progress)?;
+        memory::learn(&mut tape, &vocabulary, options.profile.seed, progress)?;
     }
     let judge = |Group { mut cases, own, .. }: Group| {
         let traces: Vec<Trace> = cases.iter().map(|&case| tape.trace(case)).collect();
         let layout = Layout::of(&traces, &vocabulary);
-        let mut scores = held_out(&layout, &traces, |_| true);
-        let mut judgements = among_themselves(&marks_of(&scores), false_share);
-        // Cases that are odd in the same way vouch for each other, so the glaring ones are struck off and all are
-        // judged again. Striking off a whole crowd would also take out what is rare and normal.
-        let glaring = glaring_from(judgements.iter().map(|judgement| judgement.surprise), false_share);
-        let has_crowd = judgements.iter().any(|judgement| judgement.in_crowd);
-        let trusted: Vec<bool> = judgements.iter().map(|judgement| has_crowd || judgement.surprise < glaring).collect();
-        if trusted.contains(&false) {
-            scores = held_out(&layout, &traces, |case| trusted[case]);
-            judgements = among_themselves(&marks_of(&scores), false_share);
+        let judge_by = |trusted: &[bool], exceptions: &[bool]| {
+            let (scores, tally) = held_out(&layout, &traces, |case| trusted[case], |_| true);
+            (among_themselves(&marks_of(&scores), exceptions, false_share), scores, tally)
+        };
+        let (mut judgements, mut scores, mut tally) = judge_by(&vec![true; traces.len()], &[]);
+        // Cases that are odd in the same way vouch for each other, so the glaring ones and the exceptions are struck
+        // off and all are judged again. Striking off a whole crowd would also take out what is rare and normal.
+        if !judgements.iter().any(|judgement| judgement.in_crowd) {
+            let glaring = glaring_from(judgements.iter().map(|judgement| judgement.surprise), false_share);
+            let exceptions = exceptions(&traces, layout.grams.symbol_count());
+            let trusts = |(judgement, is_exception): (&Judgement, &bool)| judgement.surprise < glaring && !is_exception;
+            let trusted: Vec<bool> = judgements.iter().zip(&exceptions).map(trusts).collect();
+            if trusted.contains(&false) {
+                (judgements, scores, tally) = judge_by(&trusted, &exceptions);
+            }
         }
-        let tally = layout.tally(traces.iter().zip(trusted).filter(|(_, trusted)| *trusted).map(|(trace, _)| trace));
         cases.truncate(own);
         judgements.truncate(own);
         (Peers { name: None, layout, tally, scores: Vec::new(), peaks: Vec::new() }, (cases, scores, judgements))

@@ -3,31 +3,46 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::normal::{Layout, Normal};
+use super::normal::{Layout, Normal, Tally};
 use super::tape::Trace;
 use super::views::{Scorer, Scores};
+use crate::stats::scattered;
 
 const FOLDS: usize = 10;
 
-/// The scores of `traces`, which `layout` was made of. Only those that are `trusted` are learned from.
-pub(super) fn held_out(layout: &Layout, traces: &[Trace], trusted: impl Fn(usize) -> bool + Sync) -> Vec<Scores> {
-    // Multiples of the golden ratio keep step with no period in the order of cases.
-    let fold_of = |case: usize| ((u64::from((case as u32).wrapping_mul(0x9e37_79b9)) * FOLDS as u64) >> 32) as usize;
-    let members = |fold: usize| {
-        (0..traces.len()).filter(move |&case| if traces.len() <= FOLDS { case } else { fold_of(case) } == fold)
+/// The scores of the `wanted` among `traces`, which `layout` was made of. Only the `trusted` are learned from, and
+/// their tally comes too.
+pub(super) fn held_out(
+    layout: &Layout,
+    traces: &[Trace],
+    trusted: impl Fn(usize) -> bool + Sync,
+    wanted: impl Fn(&usize) -> bool,
+) -> (Vec<Scores>, Tally) {
+    let fold_of = |case: usize| match traces.len() {
+        ..=FOLDS => case,
+        _ => ((u64::from(scattered(case)) * FOLDS as u64) >> 32) as usize,
     };
-    let tally = |cases: &mut dyn Iterator<Item = usize>| {
-        layout.tally(cases.filter(|&case| trusted(case)).map(|case| &traces[case]))
-    };
-    let whole = tally(&mut (0..traces.len()));
-    let score_fold = |fold: usize| {
-        let normal = Normal::new(layout, &whole.without(tally(&mut members(fold))));
-        let mut scorer = Scorer::new(layout);
-        members(fold).map(|case| (case, scorer.score(layout, &normal, &traces[case]))).collect::<Vec<_>>()
-    };
-    let mut scores: Vec<(usize, Scores)> = (0..FOLDS).into_par_iter().flat_map_iter(score_fold).collect();
-    scores.par_sort_unstable_by_key(|(case, _)| *case);
     // Cases that are the same must get the same verdict, whichever folds they fell in.
-    let mut firsts: HashMap<&Trace, usize> = HashMap::default();
-    traces.iter().enumerate().map(|(case, trace)| scores[*firsts.entry(trace).or_insert(case)].1).collect()
+    let (mut places, mut by_fold) = (HashMap::<&Trace, (usize, usize)>::default(), [const { Vec::new() }; FOLDS]);
+    let place = |case: usize| {
+        *places.entry(&traces[case]).or_insert_with(|| {
+            by_fold[fold_of(case)].push(case);
+            (fold_of(case), by_fold[fold_of(case)].len() - 1)
+        })
+    };
+    let places: Vec<(usize, usize)> = (0..traces.len()).filter(wanted).map(place).collect();
+    let tally = |is_in: &dyn Fn(usize) -> bool| {
+        layout.tally((0..traces.len()).filter(|&case| is_in(case) && trusted(case)).map(|case| &traces[case]))
+    };
+    let whole = tally(&|_| true);
+    let score_fold = |fold: usize| {
+        let normal = Normal::new(layout, &whole.without(tally(&|case| fold_of(case) == fold)));
+        let mut scorer = Scorer::new(layout);
+        by_fold[fold].iter().map(|&case| scorer.score(layout, &normal, &traces[case])).collect()
+    };
+    let scores: Vec<Vec<Scores>> = (0..FOLDS)
+        .into_par_iter()
+        .map(|fold| if by_fold[fold].is_empty() { Vec::new() } else { score_fold(fold) })
+        .collect();
+    (places.into_iter().map(|(fold, at)| scores[fold][at]).collect(), whole)
 }

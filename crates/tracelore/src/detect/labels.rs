@@ -39,7 +39,7 @@ pub fn read_labels(path: &Path, log: &Log, progress: &dyn Progress) -> Result<Ve
     let mut labels = HashMap::default();
     for (line, row) in &rows {
         let abnormal = match plain(&row[column]).as_str() {
-            "" => continue,
+            _ if row[column].trim().is_empty() => continue,
             "anomaly" | "anomalous" | "abnormal" | "unusual" | "odd" => Some(true),
             "normal" | "ok" => Some(false),
             _ => verdict(&row[column]),

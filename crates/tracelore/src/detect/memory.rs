@@ -7,7 +7,7 @@ use crate::models::cases::{Cases, Encoded, Span};
 use crate::models::encoding::{Encoding, Symbol};
 use crate::models::lstm::{Predictor, SavedNetwork};
 use crate::models::{Endings, LstmOptions};
-use crate::stats::{DEFAULT_SEED, thinned};
+use crate::stats::thinned;
 use crate::{Error, Progress, Result};
 
 /// Each network learns from a sample of about this many events.
@@ -58,7 +58,12 @@ fn recalls(predictor: &Predictor, cases: &Cases) -> impl Iterator<Item = Recall>
 }
 
 /// Has each half of the cases of `tape` judged by a network that learned from the other. Returns one of the two.
-pub(super) fn learn(tape: &mut Tape, vocabulary: &Vocabulary, progress: &dyn Progress) -> Result<SavedNetwork> {
+pub(super) fn learn(
+    tape: &mut Tape,
+    vocabulary: &Vocabulary,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<SavedNetwork> {
     let (encoding, encoded, count) = (encoding(vocabulary), encoded(tape), tape.log.case_count());
     let halves: [Vec<usize>; 2] = <(_, _)>::into((0..count).partition(thinned(2, 1)));
     let cases = halves
@@ -67,9 +72,8 @@ pub(super) fn learn(tape: &mut Tape, vocabulary: &Vocabulary, progress: &dyn Pro
     if cases.iter().any(|half| half.event_count() == 0) {
         return Err(Error::Unsuitable("there are too few cases for an LSTM; drop --lstm".to_owned()));
     }
-    let fit = |half: &Cases| {
-        Predictor::learn(&half.sample(SAMPLED_EVENTS, DEFAULT_SEED), &LstmOptions::default(), DEFAULT_SEED, progress)
-    };
+    let fit =
+        |half: &Cases| Predictor::learn(&half.sample(SAMPLED_EVENTS, seed), &LstmOptions::default(), seed, progress);
     let predictors = [fit(&cases[1])?, fit(&cases[0])?];
     let mut all = vec![Recall::default(); count];
     for ((half, cases), predictor) in halves.iter().zip(&cases).zip(&predictors) {

@@ -2,9 +2,22 @@
 //!
 //! Normal behaviour is counted in `normal`, `views` scores a case against it, `judge` draws the line, and `reasons`
 //! puts it in words. A [`Profile`] stores a baseline for all this, and a [`Monitor`] applies it to a stream.
+//!
+//! ```
+//! use tracelore::Silent;
+//! use tracelore::formats::{ReadOptions, read_from};
+//! use tracelore::detect::{Baseline, DetectOptions, detect};
+//!
+//! let read = |text: &str| read_from("jobs", text.as_bytes(), &ReadOptions::default(), &Silent);
+//! let (normal, today) = (read(&"open read close\n".repeat(500))?, read("open read close\nopen crash close\n")?);
+//! let found = detect(&today, Baseline::Log(&normal), &DetectOptions::default(), &Silent)?;
+//! assert!(!found.verdicts[0].unusual && found.verdicts[1].reason.starts_with("crash"));
+//! # Ok::<(), tracelore::Error>(())
+//! ```
 
 mod box_plot;
 mod combined;
+mod exceptions;
 mod findings;
 mod held_out;
 mod judge;
@@ -136,7 +149,7 @@ pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: 
 
 impl DetectOptions {
     pub(crate) fn check(&self, baseline: Baseline) -> Result<()> {
-        let ProfileOptions { group_by, lstm } = &self.profile;
+        let ProfileOptions { group_by, lstm, .. } = &self.profile;
         let problem = match (self.method, baseline) {
             _ if !(self.false_alarms > 0.0 && self.false_alarms < 1.0) => {
                 "the share of false alarms must be between 0 and 1, such as 0.05 or 5%"
@@ -182,7 +195,7 @@ impl Detection {
     }
 
     /// How many cases are unusual, in a sentence.
-    pub fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let all = count(self.verdicts.len(), "case");
         match self.findings.iter().map(|finding| finding.cases.len()).sum() {
             0_usize => format!("Nothing is unusual in the {all}."),
@@ -193,12 +206,28 @@ impl Detection {
 
     /// A row for each case of `log`, which must be the log that was judged.
     pub fn table<'a>(&'a self, log: &'a Log) -> Table<'a> {
+        self.rows(log, self.verdicts.len(), |case| case)
+    }
+
+    /// The same for the unusual cases alone, the oddest first.
+    pub fn unusual_table<'a>(&'a self, log: &'a Log) -> Table<'a> {
+        let cases = self.ranked();
+        self.rows(log, cases.partition_point(|&case| self.verdicts[case].unusual), move |rank| cases[rank])
+    }
+
+    fn rows<'a>(
+        &'a self,
+        log: &'a Log,
+        count: usize,
+        case_at: impl Fn(usize) -> usize + Send + Sync + 'a,
+    ) -> Table<'a> {
         let mut titles = vec![None; self.verdicts.len()];
         for finding in &self.findings {
             finding.cases.iter().for_each(|&case| titles[case] = Some(finding.title.as_str()));
         }
         let has_files = log.sources().len() > 1;
-        let row = move |case: usize| {
+        let row = move |index: usize| {
+            let case = case_at(index);
             let verdict = &self.verdicts[case];
             let origin = verdict.odd_events.first().filter(|_| verdict.unusual).and_then(|&event| log.origin(event));
             let mut row = vec![log.case_name(case).into(), verdict.score.into(), verdict.unusual.into()];
@@ -211,7 +240,7 @@ impl Detection {
             row
         };
         let columns = ["case", "score", "unusual", "reason", "finding", "line", "file"];
-        Table::by_index(&columns[..columns.len() - usize::from(!has_files)], self.verdicts.len(), row)
+        Table::by_index(&columns[..columns.len() - usize::from(!has_files)], count, row)
     }
 }
 

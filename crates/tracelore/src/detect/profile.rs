@@ -33,6 +33,8 @@ pub struct ProfileOptions {
     pub group_by: Option<String>,
     /// Adds an LSTM's view, which takes longer and sees further back in a case.
     pub lstm: bool,
+    /// Fixes the LSTM's training. Nothing else is random.
+    pub seed: u64,
 }
 
 impl ProfileOptions {
@@ -128,14 +130,13 @@ impl Profile {
         }
         let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, options.group_by.as_deref()));
         let (mut tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
-        let memory = options.lstm.then(|| memory::learn(&mut tape, &vocabulary, progress)).transpose()?;
+        let memory = options.lstm.then(|| memory::learn(&mut tape, &vocabulary, options.seed, progress)).transpose()?;
         progress.begin("Learning what is normal", Some(groups.len() as u64));
         let learn = |group: Group| {
             let traces: Vec<Trace> = group.cases.iter().map(|&case| tape.trace(case)).collect();
             let layout = Layout::of(&traces, &vocabulary);
-            let (all, tally) = rayon::join(|| held_out(&layout, &traces, |_| true), || layout.tally(&traces));
-            let kept = (0..all.len()).filter(thinned(all.len(), KEPT_SCORES));
-            let (scores, peaks) = kept.map(|case| (all[case].marks, all[case].peaks)).unzip();
+            let (kept, tally) = held_out(&layout, &traces, |_| true, thinned(traces.len(), KEPT_SCORES));
+            let (scores, peaks) = kept.into_iter().map(|scores| (scores.marks, scores.peaks)).unzip();
             progress.step(1)?;
             Ok(Peers { name: group.name.map(str::to_owned), layout, tally, scores, peaks })
         };

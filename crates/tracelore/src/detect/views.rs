@@ -119,7 +119,7 @@ pub(super) fn live_values(layout: &Layout, normal: &Normal, moved: Move, step: S
     let gap = if step.has_gap { BROKEN_RULE - normal.gap_rates[step.symbol as usize].ln() } else { NOTHING };
     let (surprise, expected) = normal.order.surprise(moved);
     let is_judged = !layout.grams.is_open(moved.from) || normal.counts.is_novel[step.symbol as usize];
-    let delay = layout.delays.cell(moved.pair, step.delay).map_or(NOTHING, |cell| normal.delays.cells[cell].surprise);
+    let delay = normal.delays.judge(&layout.delays, moved.pair, step.delay).map_or(NOTHING, |cell| cell.surprise);
     [gap, if is_judged { surprise - expected.entropy } else { NOTHING }, delay]
 }
 
@@ -159,7 +159,7 @@ impl Scorer {
                 self.used.push(moved);
             }
             usage.count += 1;
-            let Some(cell) = layout.delays.cell(moved.pair, step.delay).map(|cell| normal.delays.cells[cell]) else {
+            let Some(cell) = normal.delays.judge(&layout.delays, moved.pair, step.delay) else {
                 return;
             };
             (timed, slowness) = (timed + 1.0, slowness + cell.slowness);

@@ -121,8 +121,9 @@ impl Hearing<'_> {
 
     /// The surprise and the slowness of a step's delay.
     fn timing(&self, at: usize) -> (f32, f32) {
-        let cell = self.by.peers.layout.delays.cell(self.moves[at].pair, self.trace.steps[at].delay);
-        cell.map(|cell| self.by.normal.delays.cells[cell]).map_or((0.0, 0.0), |cell| (cell.surprise, cell.slowness))
+        let cell =
+            self.by.normal.delays.judge(&self.by.peers.layout.delays, self.moves[at].pair, self.trace.steps[at].delay);
+        cell.map_or((0.0, 0.0), |cell| (cell.surprise, cell.slowness))
     }
 
     pub fn delay(&self, at: usize) -> Parts {

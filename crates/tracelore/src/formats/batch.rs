@@ -1,35 +1,29 @@
 //! The records of one block, sorted into columns.
 
-use std::sync::Arc;
-
+use super::plan::Plan;
 use super::raw::{NO_CASE, mask};
 use super::times::{Stamp, TimeColumn};
-use crate::causes::{Rules, TimeStyle};
-use crate::log::Columns;
+use crate::causes::Rules;
 use crate::log::attributes::AttributeBlock;
 use crate::log::names::{Names, Strings};
 use crate::log::record::{Key, Problem, RecordSink};
 use crate::words::quoted;
 
-/// What becomes of the fields of one file.
-#[derive(Default)]
-pub(super) struct Plan {
-    pub columns: Columns,
-    pub label: Option<String>,
-    pub keep_attributes: bool,
-    /// Whether the format's own cases are used, in place of the values of a column.
-    pub whole_cases: bool,
-    /// The number of lines in the files before this one.
-    pub lines_before: u32,
-    /// With rules, the fields that they declare are kept, and records that they say nothing of are only counted.
-    pub rules: Option<Arc<Rules>>,
-    pub time_style: TimeStyle,
-    /// The column that gives the date, where the time is only one of day.
-    pub date: Option<String>,
-    /// Whether the event is a message, whose values are to be masked.
-    pub masks: bool,
-    /// Whether lines with no id are only counted.
-    pub skips_no_case: bool,
+/// The numbers of lines that are no event.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Skipped {
+    pub before_first: usize,
+    pub without_id: usize,
+    /// Those that only carry a record on.
+    pub carried_on: usize,
+}
+
+impl std::ops::AddAssign for Skipped {
+    fn add_assign(&mut self, other: Self) {
+        self.before_first += other.before_first;
+        self.without_id += other.without_id;
+        self.carried_on += other.carried_on;
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,8 +56,7 @@ pub(super) struct Batch<'a> {
     pub attributes: AttributeBlock,
     /// For each event type that no rule is about, the number of its records.
     pub unheeded: Vec<Option<usize>>,
-    /// The lines that were in no record, that had no id, and that only carried a record on.
-    pub skipped: [usize; 3],
+    pub skipped: Skipped,
     has_no_case: bool,
     /// The current record's date and time of day, if they are apart.
     halves: [String; 2],
@@ -90,7 +83,7 @@ impl<'a> Batch<'a> {
             labels: Vec::new(),
             attributes: AttributeBlock::default(),
             unheeded: Vec::new(),
-            skipped: [0; 3],
+            skipped: Skipped::default(),
             has_no_case: false,
             halves: Default::default(),
             masked: String::new(),
@@ -150,7 +143,7 @@ impl<'a> Batch<'a> {
 
 fn lacks(role: &str, column: &str) -> Problem {
     format!(
-        "this record has no {role} in {}; fill it in, remove the record, or choose another column with --{role}",
+        "this record has no {role} in {}; fill it in, remove the record if it is a total or a note, or choose another column with --{role}",
         quoted(column)
     )
 }
@@ -175,7 +168,7 @@ impl RecordSink for Batch<'_> {
             let event_part = columns.event.iter().position(|part| part == name).map(|part| part as u8);
             let used = case || time || delay || label || event_part.is_some();
             let is_declared = self.plan.rules.as_ref().is_some_and(|rules| rules.slot_of(name).is_some());
-            let date = self.plan.date.as_deref() == Some(name);
+            let date = self.plan.columns.date.as_deref() == Some(name);
             let attribute =
                 is_declared || (self.plan.keep_attributes && (!used || (self.plan.masks && event_part.is_some())));
             let used = used || date;
@@ -236,7 +229,9 @@ impl RecordSink for Batch<'_> {
             }
             match () {
                 () if roles.delay => self.times.push_delay(value)?,
-                () if self.plan.date.is_some() && Stamp::is_time_of_day(value) => value.clone_into(&mut self.halves[1]),
+                () if self.plan.columns.date.is_some() && Stamp::is_time_of_day(value) => {
+                    value.clone_into(&mut self.halves[1])
+                }
                 () => self.times.push_time(value)?,
             }
         }
@@ -250,12 +245,12 @@ impl RecordSink for Batch<'_> {
     }
 
     fn other_lines(&mut self, count: usize, carry_on: bool) {
-        self.skipped[if carry_on { 2 } else { 0 }] += count;
+        *if carry_on { &mut self.skipped.carried_on } else { &mut self.skipped.before_first } += count;
     }
 
     #[inline]
     fn end_record(&mut self, line: u64) -> Result<(), Problem> {
-        if let Some(column) = &self.plan.date {
+        if let Some(column) = &self.plan.columns.date {
             match self.halves.each_mut().map(std::mem::take) {
                 [_, time] if time.is_empty() => {}
                 [date, _] if date.is_empty() => {
@@ -265,7 +260,7 @@ impl RecordSink for Batch<'_> {
             }
         }
         if std::mem::take(&mut self.has_no_case) {
-            self.skipped[1] += 1;
+            self.skipped.without_id += 1;
             self.take_back();
             return Ok(());
         }

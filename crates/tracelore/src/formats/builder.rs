@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::batch::Batch;
+use super::batch::{Batch, Skipped};
 use super::raw::{mine, rename};
 use super::text::Fault;
 use super::times::{TimeColumn, TimeHints};
@@ -38,8 +38,7 @@ pub(super) struct Builder {
     pub time_hints: TimeHints,
     /// If events are masked messages, the templates that an earlier log had.
     pub templates: Option<Vec<String>>,
-    /// The lines that were in no record, that had no id, and that only carried a record on.
-    pub skipped: [usize; 3],
+    pub skipped: Skipped,
     /// The case that the current file is, if it has no others.
     file_case: Option<u32>,
     /// A column of dates that was passed over for the time.
@@ -101,7 +100,7 @@ impl Builder {
                 "the log is past the limit of {limit} event types; choose a column with fewer values with --event"
             )));
         }
-        self.skipped = [0, 1, 2].map(|kind| self.skipped[kind] + batch.skipped[kind]);
+        self.skipped += batch.skipped;
         self.attributes.append(self.cases.len(), batch.attributes, batch.keys.strings());
         if batch.times.len() > 0 {
             self.pad_times();
@@ -142,7 +141,8 @@ impl Builder {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Log> {
+    /// The log, and the hints as they stand after it.
+    pub fn finish(mut self) -> Result<(Log, TimeHints)> {
         if self.times.len() > 0 {
             self.pad_times();
         }
@@ -153,7 +153,7 @@ impl Builder {
             ));
         }
         let mut log = Log { attributes: Arc::new(self.attributes), ..self.log };
-        let times = self.times.finish(self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
+        let times = self.times.finish(&mut self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
             ((Some(Times { clock: Clock::Number, .. }), _), Some(date)) => Err((0, format!(
                 "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",
                 quoted(&date)
@@ -176,6 +176,6 @@ impl Builder {
         log.case_names = self.case_names.into_strings();
         log.sort_alphabet(self.event_types.strings());
         log.group(self.cases);
-        Ok(log)
+        Ok((log, self.time_hints))
     }
 }

@@ -19,13 +19,18 @@ type Ranks = &'static [&'static str];
 const MESSAGE_RANK: &str = "message";
 const CASE_NAMES: Ranks = &[
     "caseconceptname",
-    "case caseid casename casekey casenumber caseno",
+    "case caseid casename casekey",
     "trace traceid session sessionid sequenceid seqid processinstanceid correlationid blockid",
     "run runid episode episodeid unit unitid instanceid transactionid",
-    "requestid orderid ticket ticketid job jobid incidentid patient patientid",
+    "requestid orderid ticket ticketid job jobid incidentid issueid claimid applicationid patient patientid",
     "machine machineid device deviceid user userid customerid entity entityid",
+    "invoiceid batchid lotid serialid flightid missionid shipmentid",
     "id",
 ];
+/// What a number names a case of. A sequence number names none.
+const NUMBERED_THINGS: &str = "case run unit request order ticket job incident issue claim application patient invoice \
+    batch lot serial flight mission shipment machine customer";
+const SURE_EVENT_RANKS: usize = 2;
 const EVENT_NAMES: Ranks = &[
     "conceptname",
     "event activity eventname activityname symb symbol",
@@ -54,8 +59,18 @@ fn usual_name(name: &str) -> String {
         Some((role @ ("id" | "symb"), _)) => role.to_owned(),
         Some((role, name)) if role.starts_with("attr") && ["time", DELAY].contains(&&*plain(name)) => DELAY.to_owned(),
         _ if plain(name).ends_with(MESSAGE_RANK) || plain(name) == MESSAGE_NAMES[0] => MESSAGE_RANK.to_owned(),
-        _ => plain(name),
+        _ => as_id(plain(name)),
     }
+}
+
+fn is_in(rank: &str, usual: &str) -> bool {
+    rank.split(' ').any(|name| name == usual)
+}
+
+/// "Ticket no." is as good as "ticket id".
+fn as_id(plain: String) -> String {
+    let thing = ["number", "no", "nr", "num", "ref"].iter().find_map(|end| plain.strip_suffix(end));
+    thing.filter(|thing| is_in(NUMBERED_THINGS, thing)).map(|thing| format!("{thing}id")).unwrap_or(plain)
 }
 
 /// Whether the field `name` holds free text.
@@ -77,9 +92,13 @@ impl Header<'_> {
         [CASE_NAMES, TIME_NAMES, DELAY_NAMES].into_iter().any(|ranks| !self.best(ranks).is_empty())
     }
 
-    /// A column of dates beside the one chosen for the time.
-    pub fn unused_date(&self, columns: &Columns) -> Option<String> {
-        self.find("date").filter(|date| !self.is_own() && Some(date) != columns.time.as_ref())
+    /// The other fields with a usual name for the event, the likeliest first, unless `event` leaves no doubt.
+    pub fn rival_events(&self, event: &str) -> impl Iterator<Item = String> {
+        let is_sure = EVENT_NAMES[..SURE_EVENT_RANKS].iter().any(|rank| is_in(rank, &usual_name(event)));
+        let ranks = if is_sure { 0..0 } else { 0..EVENT_NAMES.len() };
+        ranks
+            .flat_map(|rank| self.best(&EVENT_NAMES[rank..=rank]))
+            .filter(move |other| other != event && !is_message(other))
     }
 
     /// Whether the fields start as those that Tracelore writes.
@@ -112,10 +131,12 @@ impl Header<'_> {
                 earlier => earlier,
             },
         };
-        let columns = Columns { case, event: self.choose_event(options)?, time, delay };
-        let mut used = columns.case.iter().chain(&columns.event).chain(&columns.time).chain(&columns.delay);
-        match used.find(|name| self.0.iter().filter(|other| other == name).count() > 1) {
-            Some(name) => Err(format!("two columns are called {}; rename one", quoted(name))),
+        let date = earlier(like.filter(|like| like.time == time).map(|like| &like.date)).or_else(|| self.find("date"));
+        let date = date.filter(|date| !self.is_own() && time.as_ref().is_some_and(|time| time != date));
+        let columns = Columns { case, event: self.choose_event(options)?, time, delay, date };
+        let twice = columns.used().find(|name| self.0.iter().filter(|other| other == name).count() > 1).cloned();
+        match twice {
+            Some(name) => Err(format!("two columns are called {}; rename one", quoted(&name))),
             None => Ok(columns),
         }
     }
@@ -146,7 +167,7 @@ impl Header<'_> {
                 // Rows of measurements can be labelled, and have no type.
                 none if none.is_empty() && options.labels_events => none,
                 _ => vec![self.usual(EVENT_NAMES, "event")?.ok_or_else(|| {
-                    format!("no column has a usual name for the event; choose one with --event, from {}", self.list())
+                    format!("no column has a usual name for the event; a log has a row for each event, and --event chooses the column that names it, from {}", self.list())
                 })?],
             },
         };
@@ -170,7 +191,7 @@ impl Header<'_> {
     fn best(&self, ranks: Ranks) -> Vec<String> {
         let usual: Vec<String> = self.0.iter().map(|name| usual_name(name)).collect();
         let in_rank = |rank: &&str| -> Vec<String> {
-            let named = self.0.iter().zip(&usual).filter(|(_, usual)| rank.split(' ').any(|name| name == *usual));
+            let named = self.0.iter().zip(&usual).filter(|(_, usual)| is_in(rank, usual));
             named.map(|(name, _)| name.clone()).collect()
         };
         ranks.iter().map(in_rank).find(|found| !found.is_empty()).unwrap_or_default()
@@ -188,7 +209,7 @@ impl Header<'_> {
         }
     }
 
-    fn list(&self) -> String {
+    pub fn list(&self) -> String {
         let shown: Vec<String> = self.0.iter().take(30).map(|name| quoted(name)).collect();
         shown.join(", ") + if self.0.len() > shown.len() { " and more" } else { "" }
     }

@@ -38,19 +38,23 @@ impl Conll {
     pub fn fits(head: Block, options: &ReadOptions) -> bool {
         let rows = || head.text.lines().filter(|line| !separates(line));
         let first: Vec<String> = rows().take(1).flat_map(fields).map(str::to_owned).collect();
-        let (header, odd) = (Header(&first), rows().filter(|line| fields(line).count() != first.len()).count());
+        let was_conll = options.like.as_ref().map(|like| like.format == Format::Conll);
+        let has_columns =
+            first.len() > 1 || (was_conll == Some(true) && !first.iter().any(|field| field.split(',').count() > 2));
+        if !has_columns || was_conll == Some(false) {
+            return false;
+        }
         let lines: Vec<bool> = head.text.lines().map(separates).collect();
         let runs: Vec<usize> = lines.chunk_by(|one, next| one == next).filter(|run| !run[0]).map(<[_]>::len).collect();
         let has_cases = runs.len() >= TELLING_CASES && runs.iter().filter(|&&run| run > 1).count() > runs.len() / 2;
+        let header = Header(&first);
         let has_header = [header.names_events(options), header.names_cases_or_times(), header.find("label").is_some()];
-        let was_conll = options.like.as_ref().map(|like| like.format == Format::Conll);
         let is_numbered = options.label.as_ref().is_none_or(|label| label.parse::<usize>().is_ok());
-        let is_asked = was_conll.unwrap_or(options.labels_events && is_numbered);
+        let is_asked = was_conll.is_some() || (options.labels_events && is_numbered);
         // A first word may well be "time" or "state", but a header has more than one such.
         let is_table = has_header.into_iter().filter(|&has| has).count() >= if has_cases { 2 } else { 1 };
-        let has_columns =
-            first.len() > 1 || (was_conll == Some(true) && !first.iter().any(|field| field.split(',').count() > 2));
-        has_columns && 100 * odd <= rows().count() && !is_table && (is_asked || (has_cases && was_conll.is_none()))
+        let odd = || rows().filter(|line| fields(line).count() != first.len()).count();
+        !is_table && (is_asked || has_cases) && 100 * odd() <= runs.iter().sum()
     }
 }
 

@@ -120,8 +120,9 @@ impl Parser for Delimited {
     fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
         self.check_quotes(block)?;
         // Columns with no name, or that of an earlier one, are still attributes.
+        let mut seen = foldhash::HashSet::default();
         let keys: Vec<_> = (self.names.iter().enumerate())
-            .map(|(column, name)| match name.is_empty() || self.names[..column].contains(name) {
+            .map(|(column, name)| match name.is_empty() || !seen.insert(name) {
                 true => sink.key(format!("{name} (column {})", column + 1).trim_start()),
                 false => sink.key(unguarded(name)),
             })
@@ -158,15 +159,19 @@ impl Parser for Delimited {
 }
 
 pub(super) fn write(log: &Log, separator: u8, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
     let rows = Rows::of(log);
-    csv.write_record(rows.names.iter().map(|name| guarded(name).into_owned())).map_err(io_error)?;
-    rows.for_each(|values| {
-        values
-            .iter()
-            .try_for_each(|value| csv.write_field(&*guarded(value)))
-            .and_then(|()| csv.write_record(None::<&[u8]>))
-            .map_err(io_error)
-    })?;
-    csv.flush()
+    rows.write(out, |events, bytes| {
+        let (mut csv, mut record) =
+            (csv::WriterBuilder::new().delimiter(separator).from_writer(bytes), csv::ByteRecord::new());
+        let mut write = |values: &[&str]| {
+            record.clear();
+            values.iter().for_each(|value| record.push_field(guarded(value).as_bytes()));
+            csv.write_byte_record(&record).map_err(io_error)
+        };
+        if events.start == 0 {
+            write(&rows.names.iter().map(String::as_str).collect::<Vec<_>>())?;
+        }
+        rows.for_each(events, write)?;
+        csv.flush()
+    })
 }

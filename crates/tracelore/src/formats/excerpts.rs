@@ -14,10 +14,7 @@ pub fn excerpts(log: &Log, events: impl IntoIterator<Item = usize>) -> BTreeMap<
     let mut places: Vec<(u32, usize)> =
         found.keys().filter_map(|&event| Some((*log.lines.get(event)?, event))).collect();
     places.sort_unstable();
-    for run in places.chunk_by(|one, other| {
-        log.origin(one.1).map(|(source, _)| source.lines_before)
-            == log.origin(other.1).map(|(source, _)| source.lines_before)
-    }) {
+    for run in places.chunk_by(|one, other| log.source_of(one.1) == log.source_of(other.1)) {
         if let Some((source, _)) =
             log.origin(run[0].1).filter(|(source, _)| source.is_file && source.reading.format.is_by_line())
         {
@@ -28,14 +25,22 @@ pub fn excerpts(log: &Log, events: impl IntoIterator<Item = usize>) -> BTreeMap<
     }
     let names: Vec<&str> = log.attribute_names().collect();
     for (&event, text) in found.iter_mut().filter(|(_, text)| text.is_empty()) {
-        // Words say more at a glance than numbers do.
-        let mut fields: Vec<(usize, &str)> = log.attributes(event).collect();
-        fields.sort_by_key(|(_, value)| value.parse::<f64>().is_ok());
-        let fields = fields.into_iter().map(|(name, value)| format!("{}={value}", names[name]));
-        *text = fields.collect::<Vec<_>>().join("  ");
+        *text = fields_text(log.attributes(event).map(|(name, value)| (names[name], value)));
     }
     found.retain(|_, text| !text.is_empty());
     found
+}
+
+/// Words say more at a glance than numbers do, so they come first. Those of one nested object stand under its name.
+fn fields_text<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let (numbers, words): (Vec<_>, Vec<_>) = fields.partition(|(_, value)| value.parse::<f64>().is_ok());
+    let owner = |name: &'a str| name.rsplit_once('.').map_or(name, |(owner, _)| owner);
+    let of_owner = |run: &[(&'a str, &str)]| {
+        let values: Vec<&str> = run.iter().map(|(_, value)| *value).collect();
+        format!("{}={}", if run.len() > 1 { owner(run[0].0) } else { run[0].0 }, values.join(", "))
+    };
+    let runs = words.chunk_by(|one, next| owner(one.0) == owner(next.0)).chain(numbers.chunks(1));
+    runs.map(of_owner).collect::<Vec<_>>().join("  ")
 }
 
 /// Fills in `found` for the `wanted` lines and their events, as far as the file can be read.

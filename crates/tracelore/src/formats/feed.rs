@@ -7,7 +7,6 @@ use super::layout::Layout;
 use super::parser::Parser;
 use super::plan::{Opened, settle_rules};
 use super::text::{Block, Fault, count_lines, decode};
-use super::times::TimeHints;
 use crate::causes::Rules;
 use crate::log::{Log, Source, Unit};
 use crate::words::count;
@@ -109,7 +108,7 @@ impl<'a> Feed<'a> {
                 "a stream needs a record on each line: CSV with its header, JSON Lines, or text",
             ));
         }
-        let opened = Opened::new(self.name, layout, head, self.options.clone(), &crate::Silent)?;
+        let mut opened = Opened::new(self.name, layout, head, self.options.clone(), &crate::Silent)?;
         let earlier = self.options.like.as_ref().map(|like| &like.columns).filter(|_| opened.plan.rules.is_none());
         if earlier.is_some_and(|earlier| earlier.case.is_some()) && opened.plan.columns.case.is_none() {
             return Err(Fault::in_file("no column names the case, as one did in the baseline; choose it with --case"));
@@ -122,6 +121,10 @@ impl<'a> Feed<'a> {
         }
         if let Some(error) = self.first_refusal.take() {
             self.progress.remark(&format!("Skipped what came before line {}: {error}", self.lines + 1));
+        }
+        opened.time_hints.unit = self.unit;
+        if let Some(earlier) = self.opened.take() {
+            opened.time_hints.calendar = earlier.time_hints.calendar;
         }
         self.opened = Some(opened);
         Ok(())
@@ -162,9 +165,9 @@ impl<'a> Feed<'a> {
     }
 
     /// The records in `bytes`, and the number of unused lines.
-    fn parse(&self, bytes: &[u8]) -> Result<(Log, usize)> {
-        let Opened { layout, reading, plan, .. } =
-            self.opened.as_ref().expect("lines are read once the layout is known");
+    fn parse(&mut self, bytes: &[u8]) -> Result<(Log, usize)> {
+        let Opened { layout, reading, plan, time_hints, templates, .. } =
+            self.opened.as_mut().expect("lines are read once the layout is known");
         let (mut batch, mut builder) = (Batch::new(plan), Builder::default());
         builder.begin_file(Source {
             name: self.name.to_owned(),
@@ -172,17 +175,16 @@ impl<'a> Feed<'a> {
             is_file: false,
             lines_before: 0,
         });
-        builder.time_hints =
-            TimeHints { unit: self.unit, order: self.opened.as_ref().map(|opened| opened.order).unwrap_or_default() };
-        builder.templates = self.opened.as_ref().and_then(|opened| opened.templates.clone());
+        (builder.time_hints, builder.templates) = (time_hints.clone(), templates.clone());
         let block =
             decode(bytes, 1).map(|text| Block { text, first_line: PAST_HEADER, is_first: false, is_last: false });
         let parsed = block.and_then(|block| layout.parse(block, &mut batch)).and_then(|()| builder.append(batch));
         parsed.map_err(|fault| fault.in_named(self.name))?;
         let is_stranger = |name: &str| plan.rules.as_ref().is_some_and(|rules| rules.type_named(name).is_none());
-        let unused = builder.skipped[1]
+        let unused = builder.skipped.without_id
             + builder.unheeded.iter().filter(|(name, _)| is_stranger(name)).map(|(_, lines)| lines).sum::<usize>();
-        let log = builder.finish()?;
+        let log;
+        (log, *time_hints) = builder.finish()?;
         match log.event_count() > 0 && log.clock().is_none() && plan.columns.time.is_some() {
             true => Err(log.error_at(0, "this event has no time".to_owned())),
             false => Ok((log, unused)),

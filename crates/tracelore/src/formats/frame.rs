@@ -1,10 +1,10 @@
 //! Tables that come as columns: data frames, and Parquet files. A row is a line.
 
 use super::ReadOptions;
-use super::batch::{Batch, Plan};
+use super::batch::Batch;
 use super::json_lines::JsonLines;
 use super::layout::Layout;
-use super::plan::{Opened, settle_rules};
+use super::plan::{Opened, Plan, settle_rules};
 use super::text::{Block, Fault};
 use crate::Progress;
 use crate::log::names::Strings;

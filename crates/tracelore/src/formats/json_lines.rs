@@ -139,7 +139,7 @@ pub(super) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     let rows = Rows::of(log);
     let numeric_time = matches!(log.clock(), Some((Clock::Number, _)));
     let is_number = |name: &str| name == OWN_FIELDS[3] || name == DELAY || (name == OWN_FIELDS[2] && numeric_time);
-    rows.for_each(|values| {
+    let write = |values: &[&str], out: &mut Vec<u8>| {
         for (column, (name, value)) in rows.names.iter().zip(values).enumerate() {
             if value.is_empty() && column >= rows.first_attribute {
                 continue;
@@ -154,5 +154,6 @@ pub(super) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
             }
         }
         out.write_all(b"}\n")
-    })
+    };
+    rows.write(out, |events, bytes| rows.for_each(events, |values| write(values, bytes)))
 }

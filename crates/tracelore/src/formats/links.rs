@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::raw::{HEADER, MESSAGE, ids_in};
+use super::columns::is_message;
+use super::raw::{HEADER, ids_in};
 use crate::log::names::Names;
 use crate::log::{Certainty, Link, LinkKind, Log, Marks, Story};
 
@@ -23,8 +24,7 @@ fn names_ids(attribute: &str) -> bool {
 /// Gives `log` a story of inferred links, if any of its events share an id.
 pub(super) fn infer(log: &mut Log) {
     let is_mined = log.reading().is_some_and(|reading| reading.text.templates.is_some());
-    let is_text =
-        |name: &str| is_mined && (name == HEADER || crate::words::plain(name).ends_with(MESSAGE) || name == "msg");
+    let is_text = |name: &str| is_mined && (name == HEADER || is_message(name));
     let roles: Vec<(&str, bool, bool)> =
         log.attribute_names().map(|name| (name, names_ids(name), is_text(name))).collect();
     if roles.iter().all(|&(_, is_id, is_text)| !is_id && !is_text) {

@@ -74,6 +74,7 @@ impl ReadOptions {
     }
 
     /// Whether `log`, read with its attributes and no aim in mind, is what reading it in this way would give.
+    #[doc(hidden)]
     pub fn are_met_by(&self, log: &Log) -> bool {
         let Some(reading) = log.reading() else { return true };
         let has_cases = reading.columns.case.is_some()

@@ -2,19 +2,40 @@
 
 use std::sync::Arc;
 
-use super::batch::Plan;
 use super::columns::{DELAY, Header, LABEL, LIFECYCLE, is_message};
+use super::glance::Glance;
 use super::layout::Layout;
 use super::line_patterns::LinePatterns;
 use super::parser::Parser;
 use super::recognise::recognises;
+use super::reconsider::reconsider;
 use super::text::{Block, Fault, Text, after_last_line};
-use super::times::OrderHints;
+use super::times::{OrderHints, TimeHints};
 use super::xes::{Classifiers, TRACE_NAME};
 use super::{ReadOptions, RuleChoice, tacview};
 use crate::causes::{Rules, TimeStyle, packs};
 use crate::log::{Columns, Format, Reading, TextReading};
-use crate::{Error, Progress};
+use crate::words::plain;
+use crate::{Error, Progress, stored};
+
+/// What becomes of the fields of one file.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub columns: Columns,
+    pub label: Option<String>,
+    pub keep_attributes: bool,
+    /// Whether the format's own cases are used, in place of the values of a column.
+    pub whole_cases: bool,
+    /// The number of lines in the files before this one.
+    pub lines_before: u32,
+    /// With rules, the fields that they declare are kept, and records that they say nothing of are only counted.
+    pub rules: Option<Arc<Rules>>,
+    pub time_style: TimeStyle,
+    /// Whether the event is a message, whose values are to be masked.
+    pub masks: bool,
+    /// Whether lines with no id are only counted.
+    pub skips_no_case: bool,
+}
 
 /// A file that is ready to be parsed.
 pub(super) struct Opened {
@@ -24,7 +45,7 @@ pub(super) struct Opened {
     pub notes: Vec<String>,
     /// Guesses that the user should hear of at once.
     pub warnings: Vec<String>,
-    pub order: OrderHints,
+    pub time_hints: TimeHints,
     /// If events are messages, the templates that an earlier log had.
     pub templates: Option<Vec<String>>,
     /// A column of dates that was passed over for the time.
@@ -48,7 +69,7 @@ pub(super) fn open(
     let head = text.peek(|bytes| {
         after_last_line(bytes).or_else(|| opener(bytes).and_then(|opener| memchr::memrchr(opener, bytes)))
     })?;
-    if head.decode()?.text.starts_with("{\"format\":\"tracelore-") {
+    if stored::is_stored(head.decode()?.text) {
         return Err(Fault::in_file(
             "this is a model or a profile, and a log is needed; a baseline can be a log, or what `learn profile` makes",
         ));
@@ -117,7 +138,7 @@ impl Opened {
             plan,
             notes: Vec::new(),
             warnings: Vec::new(),
-            order,
+            time_hints: TimeHints { order, ..TimeHints::default() },
             templates: None,
             unused_date: None,
         };
@@ -137,7 +158,7 @@ impl Opened {
         opened.plan.keep_attributes |= options.infers_links && opened.plan.rules.is_none();
         let warnings = opened.choose_columns(first, &names, options.clone()).map_err(Fault::in_file)?;
         opened.settle_messages(&options);
-        opened.warnings.extend(warnings.into_iter().map(str::to_owned));
+        opened.warnings.extend(warnings);
         Ok(opened)
     }
 
@@ -197,7 +218,7 @@ impl Opened {
         first: Block,
         names: &[String],
         mut options: ReadOptions,
-    ) -> Result<Vec<&'static str>, String> {
+    ) -> Result<Vec<String>, String> {
         let (header, format, plan) = (Header(names), self.reading.format, &mut self.plan);
         let classifiers = (format == Format::Xes).then(|| Classifiers::declared_in(first.text));
         if let Some(name) = &options.classifier {
@@ -227,7 +248,14 @@ impl Opened {
             plan.whole_cases = format == Format::Xes && columns.case.as_deref() == Some(TRACE_NAME);
             plan.label = header.label(&options)?;
             if columns.case.is_none() && format != Format::Text {
-                warnings.push("No column has a usual name for the case. Choose one with --case.");
+                warnings.push(format!(
+                    "No column has a usual name for the case. Choose one with --case, from {}.",
+                    header.list()
+                ));
+            }
+            if !matches!(format, Format::Xes | Format::Tacview | Format::Text) && !header.is_own() {
+                let glance = Glance::at(&self.layout, first, columns.case.as_deref());
+                warnings.extend(reconsider(&mut columns, &Header(&others), &glance, &options)?);
             }
         }
         if columns.time.is_none()
@@ -237,7 +265,8 @@ impl Opened {
             && format != Format::Text
         {
             warnings.push(
-                "No column has a usual name for the time, so events are taken in file order. Choose one with --time.",
+                "No column has a usual name for the time, so events are taken in file order. Choose one with --time."
+                    .to_owned(),
             );
         }
         if names.iter().any(|name| name == LIFECYCLE) && !columns.event.iter().any(|name| name == LIFECYCLE) {
@@ -245,8 +274,8 @@ impl Opened {
         }
         let list = classifiers.and_then(|classifiers| classifiers.list()).filter(|_| options.classifier.is_none());
         self.notes.extend(list.map(|list| format!("--classifier can name events by {list}.")));
-        plan.date = columns.time.as_ref().and_then(|_| header.unused_date(&columns));
-        self.unused_date = plan.date.clone().filter(|_| options.columns.time.is_none());
+        self.time_hints.is_named_date = columns.time.iter().any(|name| plain(name).contains("date"));
+        self.unused_date = columns.date.clone().filter(|_| options.columns.time.is_none());
         (plan.columns, self.reading.columns) = (columns.clone(), columns);
         Ok(warnings)
     }

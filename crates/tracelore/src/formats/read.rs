@@ -3,16 +3,16 @@
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use super::batch::{Batch, Plan};
+use super::batch::{Batch, Skipped};
 use super::builder::Builder;
 use super::frame::{self, FrameRows};
 use super::layout::Layout;
 use super::parquet::ParquetRows;
 use super::parser::{Parser, parse_blocks, parse_in_order};
-use super::plan::{Opened, open};
+use super::plan::{Opened, Plan, open};
 use super::text::{Fault, Text};
 use super::{ReadOptions, RuleChoice, links, sheet};
-use crate::causes::narrate;
+use crate::causes::{TimeStyle, narrate};
 use crate::log::{Format, Log, Source};
 use crate::words::{count, quoted};
 use crate::{Error, Progress, Result, input};
@@ -59,17 +59,17 @@ pub fn read_frame(
 
 fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let (rules, unheeded) = (builder.rules.take(), std::mem::take(&mut builder.unheeded));
-    for (lines, why) in
-        builder.skipped.into_iter().zip(["before the first entry", "with no id"]).filter(|(lines, _)| *lines > 0)
-    {
+    let Skipped { before_first, without_id, carried_on } = builder.skipped;
+    let left_out = [(before_first, "before the first entry"), (without_id, "with no id")];
+    for (lines, why) in left_out.into_iter().filter(|(lines, _)| *lines > 0) {
         let note = format!("Left out: {} {why}.", count(lines, "line"));
         progress.remark(&note);
         builder.note(note);
     }
-    if builder.skipped[2] > 0 {
-        builder.note(format!("Kept with the entry above them: {}.", count(builder.skipped[2], "line")));
+    if carried_on > 0 {
+        builder.note(format!("Kept with the entry above them: {}.", count(carried_on, "line")));
     }
-    let mut log = builder.finish()?;
+    let (mut log, _) = builder.finish()?;
     if let Some(rules) = rules {
         if options.window.is_some() {
             return Err(Error::Usage("rules make the cases; drop --window, or pass --rules none".to_owned()));
@@ -112,11 +112,22 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
                 None if !has_cases => progress.remark("Each file is taken as one case."),
                 None => {}
             }
+            remark_on_spellings(&log, progress);
             if options.infers_links {
                 links::infer(&mut log);
             }
             Ok(log)
         }
+    }
+}
+
+/// Names that people typed may differ by a slip, but only they can say so.
+fn remark_on_spellings(log: &Log, progress: &dyn Progress) {
+    let is_typed = matches!(log.sources[0].reading.format, Format::Csv | Format::Tsv | Format::Xlsx);
+    let mut seen = foldhash::HashMap::default();
+    let mut words = log.event_types().filter(|name| is_typed && name.len() > 2);
+    if let Some((one, other)) = words.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name))) {
+        progress.remark(&format!("{} and {} are taken as different events.", quoted(one), quoted(other)));
     }
 }
 
@@ -147,14 +158,21 @@ fn add_bytes(
 ) -> Result<(), Fault> {
     let (magic, mut input) = input::with_magic(input).map_err(Fault::Io)?;
     if !matches!(&magic, b"PAR1" | b"PK\x03\x04") {
-        return add_text(builder, name, Text::open(input)?, None, &options, progress);
+        let mut text = Text::open(input)?;
+        let opened = open(name, &mut text, &options, progress)?;
+        return add_text(builder, name, text, opened, None, progress);
     }
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes).map_err(Fault::Io)?;
     if magic.starts_with(b"PK") {
         options.format = Some(Format::JsonLines);
-        let text = Text::open(Cursor::new(sheet::as_json_lines(&bytes, &options)?))?;
-        return add_text(builder, name, text, Some(Format::Xlsx), &options, progress);
+        let sheet = sheet::read(&bytes, &options)?;
+        let mut text = Text::open(Cursor::new(sheet.json_lines))?;
+        let mut opened = open(name, &mut text, &options, progress)?;
+        if sheet.lengths.iter().any(|column| opened.plan.columns.has_role(column)) {
+            opened.plan.time_style = TimeStyle::Seconds;
+        }
+        return add_text(builder, name, text, opened, Some(Format::Xlsx), progress);
     }
     let rows = ParquetRows::new(bytes)?;
     let (names, lists) = rows.names();
@@ -195,11 +213,11 @@ fn add_text(
     builder: &mut Builder,
     name: &str,
     mut text: Text,
+    opened: Opened,
     format: Option<Format>,
-    options: &ReadOptions,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
-    let (opened, cases_before) = (open(name, &mut text, options, progress)?, builder.case_count());
+    let cases_before = builder.case_count();
     let (layout, plan) = begin_file(builder, name, opened, format, progress)?;
     parse_blocks(&mut text, &layout, || Batch::new(&plan), |batch| builder.append(batch), progress)?;
     builder.end_file(text.lines_read());
@@ -214,7 +232,7 @@ fn begin_file(
     format: Option<Format>,
     progress: &dyn Progress,
 ) -> Result<(Layout, Plan), Fault> {
-    let Opened { layout, mut reading, plan, notes, warnings, order, templates, unused_date } = opened;
+    let Opened { layout, mut reading, plan, notes, warnings, time_hints, templates, unused_date } = opened;
     if builder.first_reading().is_some() && builder.templates.is_some() != templates.is_some() {
         return Err(Fault::in_file(
             "one file has messages and another has event types; convert them to one form first",
@@ -227,7 +245,7 @@ fn begin_file(
         .for_each(|warning| progress.remark(&format!("{name}: {warning}")));
     reading.format = format.unwrap_or(reading.format);
     (builder.rules, builder.unused_date, builder.templates) = (plan.rules.clone(), unused_date, templates);
-    builder.time_hints.order = order;
+    builder.time_hints = time_hints;
     let lines_before = builder.lines_before;
     builder.begin_file(Source { name: name.to_owned(), reading, is_file: false, lines_before });
     Ok((layout, Plan { lines_before, ..plan }))

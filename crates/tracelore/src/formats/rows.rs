@@ -1,9 +1,11 @@
 //! A log as rows of text, for the formats that have named fields.
 
-use std::io;
+use std::io::{self, Write};
+use std::ops::Range;
 
 use super::columns::{DELAY, OWN_FIELDS, OWN_LABEL};
 use crate::log::{Clock, Log};
+use crate::table::{PART_ROWS, in_order};
 
 pub(super) struct Rows<'a> {
     log: &'a Log,
@@ -32,15 +34,33 @@ impl<'a> Rows<'a> {
         Self { log, names, first_attribute, has_delays }
     }
 
-    /// Calls `write` with each event's values, in the order of `names`. An absent value is empty.
-    pub fn for_each(&self, mut write: impl FnMut(&[&str]) -> io::Result<()>) -> io::Result<()> {
-        let log = self.log;
-        for (case, event) in log.cases_and_events() {
+    /// Writes what `encode` makes of each run of events, on all threads. A log with no events has one empty run.
+    pub fn write(
+        &self,
+        out: &mut dyn Write,
+        encode: impl Fn(Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        let (events, parts) = (self.log.event_count(), self.log.event_count().div_ceil(PART_ROWS).max(1));
+        let part = |part: usize| {
+            let mut bytes = Vec::new();
+            encode(part * PART_ROWS..events.min((part + 1) * PART_ROWS), &mut bytes).map(|()| bytes)
+        };
+        in_order(parts, part, |bytes| out.write_all(&bytes?))
+    }
+
+    /// Calls `write` with the values of each of `events`, in the order of `names`. An absent value is empty.
+    pub fn for_each(&self, events: Range<usize>, mut write: impl FnMut(&[&str]) -> io::Result<()>) -> io::Result<()> {
+        let (log, mut case) = (self.log, self.log.case_of(events.start));
+        for event in events {
+            while log.case_events(case).end <= event {
+                case += 1;
+            }
             let (time, origin) = (log.time(event).unwrap_or_default(), log.origin(event));
-            let line = origin.map_or_else(String::new, |(_, line)| line.to_string());
+            let mut digits = itoa::Buffer::new();
+            let line = origin.map_or("", |(_, line)| digits.format(line));
             let delay = self.has_delays.then(|| log.delay_text(case, event).unwrap_or_default());
             let mut values = Vec::with_capacity(self.names.len());
-            values.extend([log.case_name(case), log.event_name(event), &time, &line]);
+            values.extend([log.case_name(case), log.event_name(event), &time, line]);
             values.extend(delay.as_deref());
             values.extend(log.label(case));
             values.extend(origin.filter(|_| log.sources().len() > 1).map(|(source, _)| source.name.as_str()));

@@ -90,7 +90,8 @@ impl Sequences {
         for delay in self.delays {
             if delay.is_nan() { times.push_missing() } else { times.push_delay(&delay.to_string()).map_err(refuse)? }
         }
-        (log.times, _) = times.finish(TimeHints::default(), &mut log.notes).map_err(|(_, problem)| refuse(problem))?;
+        (log.times, _) =
+            times.finish(&mut TimeHints::default(), &mut log.notes).map_err(|(_, problem)| refuse(problem))?;
         if !self.event_labels.is_empty() {
             let (mut attributes, mut block) = (Attributes::default(), AttributeBlock::default());
             self.event_labels.iter().enumerate().for_each(|(event, label)| block.push(event, Key(0), label));

@@ -163,8 +163,10 @@ impl Parser for StringFile {
 pub(super) fn write(log: &Log, format: Format, out: &mut dyn Write) -> io::Result<()> {
     let refuse =
         |what: String| Err(io::Error::other(format!("the {format} format cannot hold {what}; write another format")));
-    let spaced =
-        log.event_types().chain(log.labels.iter()).find(|name| name.contains(|c: char| c.is_ascii_whitespace()));
+    let spaced = log
+        .event_types()
+        .chain(log.labels.iter().filter(|_| has_labels(format)))
+        .find(|name| name.contains(|c: char| c.is_ascii_whitespace()));
     if let Some(name) = spaced {
         return refuse(format!("{}, which has a space in it", quoted(name)));
     }

@@ -1,11 +1,12 @@
-//! From a [`Log`] to a file.
+//! From a [`Log`] or a [`Table`] to a file.
 
 use std::path::Path;
 
 use super::{delimited, fasta, format_of_name, json_lines, parquet, strings, xes};
 use crate::log::{Format, Log};
+use crate::output::extensions;
 use crate::words::count;
-use crate::{Error, Progress, Result, write_file};
+use crate::{Error, Progress, Result, Table, write_file};
 
 /// Writes `log` in the given format, or else the one that the name implies. `-` is standard output, as CSV.
 pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Progress) -> Result<()> {
@@ -14,16 +15,13 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
         Error::Usage(format!(
             "the name {} implies no format; pass --to with one of {}",
             path.display(),
-            Format::FILE_NAMES.join(", ")
+            Format::WRITTEN_NAMES.join(", ")
         ))
     })?;
-    if matches!(
-        format,
-        Format::Tacview | Format::Text | Format::Xlsx | Format::Logfmt | Format::Json | Format::Conll | Format::Frame
-    ) {
+    if !Format::WRITTEN_NAMES.contains(&&*format.to_string()) {
         return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
     }
-    if format == Format::Parquet && path.extension().is_some_and(|extension| extension == "gz" || extension == "zst") {
+    if format == Format::Parquet && extensions(path).compression.is_some() {
         return Err(Error::Usage("Parquet is compressed already; end its name in .parquet".to_owned()));
     }
     let log = log.whole();
@@ -39,6 +37,19 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
     })?;
     remark_on_losses(log, format, progress);
     Ok(())
+}
+
+/// Writes `table` as CSV, or as TSV, JSON or JSON Lines if the name says so.
+pub fn write_table(table: Table, path: &Path) -> Result<()> {
+    match format_of_name(path) {
+        Some(Format::Tsv) => write_file(path, |out| table.write_delimited(b'\t', out)),
+        Some(Format::Json) => write_file(path, |out| table.write_json(out)),
+        Some(Format::JsonLines) => write_file(path, |out| table.write_json_lines(out)),
+        Some(format @ (Format::Parquet | Format::Xlsx | Format::Xes)) => {
+            Err(Error::Usage(format!("this table cannot be written as {format}; name it .csv, .tsv, .json or .jsonl")))
+        }
+        _ => write_file(path, |out| table.write_csv(out)),
+    }
 }
 
 fn remark_on_losses(log: &Log, format: Format, progress: &dyn Progress) {

@@ -52,8 +52,7 @@ impl Log {
         if self.window().is_some_and(|window| !window.is_natural()) {
             return vec![Edges { open_start: true, open_end: true }; self.case_count()];
         }
-        let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay) else { return edges };
-        let (Some(&first), Some(&last)) = (times.ticks.iter().min(), times.ticks.iter().max()) else { return edges };
+        let Some((times, [first, last])) = self.instants().zip(self.period()) else { return edges };
         let filled = || self.cases().enumerate().filter(|(_, events)| !events.is_empty());
         let tip = |event: usize, edge: i64| Tip {
             event_type: self.events[event] as usize,
@@ -86,16 +85,12 @@ pub(crate) const ENDLESS: i64 = i64::MAX;
 
 impl Log {
     pub(crate) fn long_pauses(&self) -> LongPauses {
-        let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay) else { return Vec::new() };
+        let Some([first, last]) = self.period() else { return Vec::new() };
         let pauses = Pauses::of(self);
         let [after, before] = [0, 1].map(|side| pauses.by_type(side));
-        let span = times
-            .ticks
-            .iter()
-            .max()
-            .zip(times.ticks.iter().min())
-            .map_or(0, |(last, first)| last.saturating_sub(*first));
-        let is_cut_off = self.edges().iter().filter(|edges| edges.open_end).count() * 20 > self.case_count();
+        let (span, edges) =
+            (last.saturating_sub(first), self.known_edges.clone().unwrap_or_else(|| self.edges_by(|| pauses, &[])));
+        let is_cut_off = edges.iter().filter(|edges| edges.open_end).count() * 20 > self.case_count();
         let long = |sorted: &Vec<i64>| match (!sorted.is_empty()).then(|| rank(sorted, LONG_SHARE)) {
             None => NO_DELAY,
             Some(long) if is_cut_off && long > span / 4 => ENDLESS,

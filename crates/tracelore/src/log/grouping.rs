@@ -1,9 +1,13 @@
 //! Putting a log's columns, which come in file order, into the order of cases.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::names::Strings;
-use super::{Clock, Log};
+use super::{Clock, Log, between_ends};
+
+const TELLING_STEPS: usize = 8;
 
 impl Log {
     /// Numbers the event types by name, so that the order of a file's rows cannot change a model.
@@ -27,7 +31,7 @@ impl Log {
             total += std::mem::replace(place, total);
             self.case_ends.push(total);
         }
-        let ticks = self.times.as_ref().filter(|times| times.clock != Clock::Delay).map(|times| &times.ticks);
+        let ticks = self.instants().map(|times| &times.ticks);
         if cases.is_sorted() && ticks.is_none_or(|ticks| self.cases().all(|events| ticks[events].is_sorted())) {
             return None;
         }
@@ -39,7 +43,18 @@ impl Log {
         if let Some(times) = &mut self.times {
             times.ticks = gather(&times.ticks, &records);
             if times.clock != Clock::Delay {
-                sort_cases(&mut times.ticks, &mut records, &self.case_ends);
+                if is_newest_first(&times.ticks, &self.case_ends) {
+                    self.notes.push(
+                        "The newest events come first, so those with the same time are taken from the bottom up."
+                            .to_owned(),
+                    );
+                    for events in ranges(&self.case_ends) {
+                        times.ticks[events.clone()].reverse();
+                        records[events].reverse();
+                    }
+                } else {
+                    sort_cases(&mut times.ticks, &mut records, &self.case_ends);
+                }
             }
             times.offsets = gather(&times.offsets, &records);
         }
@@ -50,11 +65,20 @@ impl Log {
     }
 }
 
+fn ranges(case_ends: &[u32]) -> impl Iterator<Item = Range<usize>> {
+    (0..case_ends.len()).map(|case| between_ends(case_ends, case))
+}
+
+/// Whether time never goes forwards within a case, and goes back too often for that to be chance.
+fn is_newest_first(ticks: &[i64], case_ends: &[u32]) -> bool {
+    let steps = || ranges(case_ends).flat_map(|events| ticks[events].windows(2));
+    steps().all(|step| step[0] >= step[1]) && steps().filter(|step| step[0] > step[1]).count() >= TELLING_STEPS
+}
+
 /// Sorts `ticks` within each case, and `records` along with them, which also keeps ties in file order.
 fn sort_cases(mut ticks: &mut [i64], mut records: &mut [u32], case_ends: &[u32]) {
-    let (mut unsorted, mut start) = (Vec::new(), 0);
-    for &end in case_ends {
-        let length = (end - std::mem::replace(&mut start, end)) as usize;
+    let mut unsorted = Vec::new();
+    for length in ranges(case_ends).map(|events| events.len()) {
         let case = ticks.split_off_mut(..length).zip(records.split_off_mut(..length));
         unsorted.extend(case.filter(|(ticks, _)| !ticks.is_sorted()));
     }

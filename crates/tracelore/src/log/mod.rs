@@ -88,7 +88,7 @@ impl Log {
 
     /// The events of `case`.
     pub fn case_events(&self, case: usize) -> Range<usize> {
-        case.checked_sub(1).map_or(0, |before| self.case_ends[before] as usize)..self.case_ends[case] as usize
+        between_ends(&self.case_ends, case)
     }
 
     /// The case that `event` belongs to.
@@ -130,14 +130,25 @@ impl Log {
         self.times.as_ref().map(|times| (times.clock, times.unit))
     }
 
+    /// The times, unless they are only delays.
+    pub(crate) fn instants(&self) -> Option<&Times> {
+        self.times.as_ref().filter(|times| times.clock != Clock::Delay)
+    }
+
+    /// The earliest and the latest of [`Log::instants`].
+    pub(crate) fn period(&self) -> Option<[i64; 2]> {
+        let ticks = self.instants()?.ticks.iter().map(|&ticks| [ticks; 2]);
+        ticks.reduce(|[first, last], [ticks, _]| [first.min(ticks), last.max(ticks)])
+    }
+
     /// When `event` happened, as an ISO 8601 time or a number. None if the log has only delays, or no time.
     pub fn time(&self, event: usize) -> Option<String> {
-        self.times.as_ref().filter(|times| times.clock != Clock::Delay).map(|times| times.text(event))
+        self.instants().map(|times| times.text(event))
     }
 
     /// A key that sorts events of any cases by time, and then by their lines.
     pub(crate) fn moment_of(&self, event: usize) -> (i64, u32, usize) {
-        let times = self.times.as_ref().filter(|times| times.clock != Clock::Delay);
+        let times = self.instants();
         (times.map_or(0, |times| times.ticks[event]), self.lines.get(event).copied().unwrap_or(0), event)
     }
 
@@ -168,9 +179,14 @@ impl Log {
 
     /// The file that `event` came from and its line there, from 1. None in a log that was not read from files.
     pub fn origin(&self, event: usize) -> Option<(&Source, u32)> {
+        let source = &self.sources[self.source_of(event)?];
+        Some((source, self.lines[event] - source.lines_before))
+    }
+
+    /// The index of the file that `event` came from.
+    pub(crate) fn source_of(&self, event: usize) -> Option<usize> {
         let line = *self.lines.get(event)?;
-        let source = self.sources[..self.sources.partition_point(|source| source.lines_before < line)].last()?;
-        Some((source, line - source.lines_before))
+        self.sources.partition_point(|source| source.lines_before < line).checked_sub(1)
     }
 
     /// Where to find `event`, in words: "line 7", with the file if there are several.
@@ -201,8 +217,7 @@ impl Log {
 
     /// The index of the attribute `name`, in any letter case and with or without XES's `case:`.
     pub(crate) fn attribute_index(&self, name: &str) -> Result<usize> {
-        let loosely =
-            |other: &str| [other, other.trim_start_matches("case:")].iter().any(|other| plain(other) == plain(name));
+        let loosely = |other: &str| is_loosely(other, name);
         (self.attribute_names().position(|other| other == name).or_else(|| self.attribute_names().position(loosely)))
             .ok_or_else(|| Error::Unsuitable(format!("the log has no attribute {}", quoted(name))))
     }
@@ -241,4 +256,15 @@ impl Log {
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
+}
+
+/// Whether `attribute` is `name`, in any letter case and with or without XES's `case:`.
+pub(crate) fn is_loosely(attribute: &str, name: &str) -> bool {
+    [attribute, attribute.trim_start_matches("case:")].iter().any(|attribute| plain(attribute) == plain(name))
+}
+
+/// The range with this `index`, among ranges that follow each other from 0 and have these `ends`.
+#[inline]
+pub(crate) fn between_ends(ends: &[u32], index: usize) -> Range<usize> {
+    index.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[index] as usize
 }

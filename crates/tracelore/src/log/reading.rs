@@ -51,8 +51,12 @@ impl Format {
     /// The names of the formats of files.
     pub const FILE_NAMES: &[&str] = Self::NAMES.split_at(Self::Frame as usize).0;
 
+    /// The names of those that can be written.
+    pub const WRITTEN_NAMES: &[&str] =
+        &["csv", "tsv", "jsonl", "parquet", "xes", "fasta", "rti", "pautomac", "abbadingo", "timed-abbadingo", "plain"];
+
     /// Whether events have named fields, from which the case, event and time are chosen.
-    pub fn has_columns(self) -> bool {
+    pub(crate) fn has_columns(self) -> bool {
         !matches!(
             self,
             Self::Fasta
@@ -87,6 +91,19 @@ pub struct Columns {
     pub time: Option<String>,
     /// Gives the time since the previous event.
     pub delay: Option<String>,
+    /// Gives the date, where the time is only one of day. It is found, and cannot be asked for.
+    pub date: Option<String>,
+}
+
+impl Columns {
+    /// The fields of the case, the event and the time.
+    pub(crate) fn used(&self) -> impl Iterator<Item = &String> {
+        self.case.iter().chain(&self.event).chain(&self.time).chain(&self.delay)
+    }
+
+    pub(crate) fn has_role(&self, name: &str) -> bool {
+        self.used().any(|used| used == name)
+    }
 }
 
 /// How one file was read. A model keeps this, to read later logs in the same way.

@@ -24,17 +24,24 @@ impl Log {
 
     /// The same cases with only the `kept` events, which ascend.
     pub(crate) fn only(&self, kept: &[u32]) -> Self {
-        let mut used = vec![false; self.alphabet.len()];
-        kept.iter().for_each(|&event| used[self.events[event as usize] as usize] = true);
-        let ranks: Vec<u32> =
-            used.iter().scan(0, |rank, &used| Some(std::mem::replace(rank, *rank + u32::from(used)))).collect();
-        Self {
-            alphabet: self.alphabet.iter().zip(used).filter(|(_, used)| *used).map(|(name, _)| name).collect(),
-            events: kept.iter().map(|&event| ranks[self.events[event as usize] as usize]).collect(),
+        let mut log = Self {
+            events: gather(&self.events, kept),
             case_names: self.case_names.clone(),
             case_ends: self.case_ends.iter().map(|&end| kept.partition_point(|&event| event < end) as u32).collect(),
             labels: self.labels.clone(),
             ..self.selection(kept)
-        }
+        };
+        log.keep_used_types(self.alphabet.iter());
+        log
+    }
+
+    /// Takes as the alphabet those of the sorted `names` that the events, which index them, use.
+    pub(crate) fn keep_used_types<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        let mut used = vec![false; self.events.iter().max().map_or(0, |&last| last as usize + 1)];
+        self.events.iter().for_each(|&event| used[event as usize] = true);
+        let ranks: Vec<u32> =
+            used.iter().scan(0, |rank, &used| Some(std::mem::replace(rank, *rank + u32::from(used)))).collect();
+        self.events.iter_mut().for_each(|event| *event = ranks[*event as usize]);
+        self.alphabet = names.zip(used).filter(|(_, used)| *used).map(|(name, _)| name).collect();
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Clock, Log, Reading};
+use super::{Format, Log, Reading};
 use crate::stats::rank;
 use crate::words::{count, percent, printable, thousands};
 
@@ -64,7 +64,7 @@ impl Log {
         let mut event_counts: Vec<(String, usize)> = self.event_types().map(|name| (name.to_owned(), 0)).collect();
         self.events.iter().for_each(|&event| event_counts[event as usize].1 += 1);
         event_counts.sort_by_key(|(_, count)| Reverse(*count));
-        let period = self.times.as_ref().filter(|times| times.clock != Clock::Delay).and_then(|times| {
+        let period = self.instants().and_then(|times| {
             let events = || (0..self.event_count()).map(|event| (times.ticks[event], event));
             Some([events().min()?, events().max()?].map(|(_, event)| times.text(event)))
         });
@@ -105,10 +105,17 @@ impl Summary {
         let mut facts = Vec::new();
         for FileSummary { name, reading: Reading { format, columns, rules, .. } } in &self.files {
             let event = (!columns.event.is_empty()).then(|| columns.event.join(" + "));
-            let roles =
-                [("case", &columns.case), ("event", &event), ("time", &columns.time), ("delay", &columns.delay)];
-            let used: String =
-                roles.iter().filter_map(|(role, column)| Some(format!(", {role} from {}", column.as_ref()?))).collect();
+            let roles = [
+                ("case", &columns.case),
+                ("event", &event),
+                ("date", &columns.date),
+                ("time", &columns.time),
+                ("delay", &columns.delay),
+            ];
+            let said = |(role, column): &(&str, &Option<String>)| {
+                Some(format!(", {role} from {}", column.as_ref().filter(|_| *format != Format::Text)?))
+            };
+            let used: String = roles.iter().filter_map(said).collect();
             let rules = rules.as_ref().map_or_else(String::new, |rules| format!(", with the rules {}", rules.name));
             facts.push(("File", format!("{name} (read as {format}{used}{rules})")));
         }

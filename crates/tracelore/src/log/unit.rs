@@ -7,6 +7,8 @@ use super::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
 pub(crate) const DAY: i64 = 24 * HOUR;
+/// Plain numbers are taken as times since 1970 if they lie between 1990 and 2100.
+pub(crate) const EPOCH_SECONDS: std::ops::Range<i64> = 631_152_000..4_102_444_800;
 
 /// What one tick of a log's time stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,8 +19,18 @@ pub struct Unit {
     pub seconds: bool,
 }
 
-/// Reads a length of time such as `90`, `1.5 min` or `20ms`, as seconds or as the log's own unit.
+/// Reads a length of time such as `90`, `1.5 min`, `20ms` or `1:30:00`, as seconds or as the log's own unit.
 pub(crate) fn parse_duration(text: &str) -> Option<Decimal> {
+    // As in a spreadsheet, `1:30` is hours and minutes.
+    if let Some((hours, rest)) = text.split_once(':') {
+        let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "0"));
+        let (hours, minutes) =
+            (hours.parse::<u32>().ok()?, minutes.parse::<u8>().ok().filter(|&minutes| minutes < 60)?);
+        let seconds = Decimal::parse(seconds).filter(|seconds| (0..MINUTE).contains(&seconds.ticks_at_most(0)))?;
+        let whole =
+            (HOUR * i64::from(hours) + MINUTE * i64::from(minutes)).checked_mul(power_of_ten(seconds.decimals))?;
+        return Some(Decimal::new(whole.checked_add(seconds.digits)?, seconds.decimals));
+    }
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let number = Decimal::parse(number.trim()).filter(|number| number.digits >= 0)?;
     let (factor, decimals) = match unit.trim() {
@@ -37,6 +49,12 @@ impl Unit {
     /// The ticks in so many seconds, or so many of the log's own unit. None if that is no number, or too large.
     pub fn ticks(self, amount: f64) -> Option<i64> {
         Decimal::parse(&amount.to_string()).map(|amount| amount.ticks_at_most(self.decimals))
+    }
+
+    /// The same for a moment, which like one in a file may count milli-, micro- or nanoseconds since 1970.
+    pub fn moment(self, number: f64) -> Option<i64> {
+        let is_epoch = |seconds: &f64| self.seconds && EPOCH_SECONDS.contains(&(*seconds as i64));
+        self.ticks([1e3, 1e6, 1e9].into_iter().map(|finer| number / finer).find(is_epoch).unwrap_or(number))
     }
 
     /// Whether a unit from a file is one that a log can have.

@@ -5,11 +5,11 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Log;
 use super::decimal::Decimal;
 use super::names::Strings;
 use super::times::NO_DELAY;
 use super::unit::parse_duration;
-use super::{Clock, Log};
 use crate::stats::rank;
 use crate::words::count;
 use crate::{Error, Result};
@@ -102,7 +102,7 @@ impl Log {
     /// By idle gaps if the pauses fall clearly into short and long ones, and otherwise by count.
     pub(crate) fn suitable_window(&self) -> Window {
         let by_count = Cut::Count((self.event_count() / WANTED_WINDOWS).clamp(FEWEST_EVENTS, USUAL_EVENTS));
-        let Some((_, unit)) = self.clock().filter(|(clock, _)| *clock != Clock::Delay) else { return Window(by_count) };
+        let Some(unit) = self.instants().map(|times| times.unit) else { return Window(by_count) };
         let mut pauses = self.delays();
         pauses.retain(|&pause| pause != NO_DELAY);
         pauses.sort_unstable();
@@ -121,7 +121,7 @@ impl Log {
 
     /// Cuts each case into windows, which become the cases, and says how.
     pub(crate) fn cut(&mut self, window: Window) -> Result<String> {
-        let times = self.times.as_ref().filter(|times| times.clock != Clock::Delay);
+        let times = self.instants();
         let phrase = |length: Decimal| times.map(|times| times.unit.phrase(length.ticks_at_most(times.unit.decimals)));
         let how = match window.0 {
             Cut::Count(events) => Some(format!("of {}", count(events, "event"))),
@@ -158,8 +158,7 @@ impl Log {
     /// Every event's delay, also across the cuts between windows.
     pub(crate) fn uncut_delays(&self) -> Vec<i64> {
         let mut delays = self.delays();
-        if let Some(times) = self.times.as_ref().filter(|times| times.clock != Clock::Delay && self.window().is_some())
-        {
+        if let Some(times) = self.instants().filter(|_| self.window().is_some()) {
             for start in (0..self.case_count())
                 .filter(|&case| self.follows_window(case))
                 .map(|case| self.case_events(case).start)

@@ -42,12 +42,7 @@ impl Comparison {
     /// A row for each entry.
     pub fn table(&self) -> Table<'_> {
         let rows = self.entries.iter().enumerate().map(|(rank, entry)| {
-            vec![
-                entry.kind.into(),
-                entry.per_event.into(),
-                (rank == 0).to_string().into(),
-                entry.description.as_str().into(),
-            ]
+            vec![entry.kind.into(), entry.per_event.into(), (rank == 0).into(), entry.description.as_str().into()]
         });
         Table::new(&["kind", "held_out_per_event", "chosen", "model"], rows)
     }

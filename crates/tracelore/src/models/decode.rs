@@ -1,5 +1,7 @@
 //! The states that a model puts a log's events in.
 
+use std::sync::Arc;
+
 use super::model::with_process;
 use super::process::Process;
 use super::run::Run;
@@ -21,7 +23,7 @@ impl<'a> Run<'a> {
     }
 
     /// What tables call `state`: its number, or a chain's context.
-    pub fn state_name(&self, state: u32) -> String {
+    fn state_name(&self, state: u32) -> String {
         with_process!(&self.model.fitted, process => process.state_name(&self.model.encoding, state))
     }
 
@@ -37,15 +39,18 @@ impl<'a> Run<'a> {
         let columns =
             [Some("state"), descriptions.is_some().then_some("state_name"), options.confidence.then_some("confidence")];
         let (states, log) = (self.states(), self.log);
+        // Shared, so that the rows of a long case are made one at a time.
+        let shared = Arc::new((self, states, descriptions));
         log.event_table(&columns.into_iter().flatten().collect::<Vec<_>>(), options.last_only, move |case| {
-            let posteriors = options.confidence.then(|| self.posteriors(case));
-            let cells = states[log.case_events(case)].iter().enumerate().map(|(at, &state)| {
+            let (posteriors, shared) = (options.confidence.then(|| shared.0.posteriors(case)), shared.clone());
+            log.case_events(case).enumerate().map(move |(at, event)| {
+                let (run, states, descriptions) = &*shared;
+                let state = states[event];
                 let description = descriptions.as_ref().map(|names| Cell::from(names[state as usize].clone()));
                 let confidence =
                     posteriors.as_ref().map(|known| known.as_ref().map_or(1.0, |rows| rows[at][state as usize]).into());
-                [Some(self.state_name(state).into()), description, confidence].into_iter().flatten()
-            });
-            cells.collect::<Vec<_>>().into_iter()
+                [Some(run.state_name(state).into()), description, confidence].into_iter().flatten()
+            })
         })
     }
 }

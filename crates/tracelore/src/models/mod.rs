@@ -28,7 +28,9 @@ pub use auto::{Comparison, Entry};
 pub use automaton::{Acceptor, AcceptorOptions, AutomatonOptions, Method, RandomAutomaton};
 pub use decode::DecodeOptions;
 pub use graph::{Edge, Graph, Node};
-pub use hmm::{BaumWelch, Curve, History, HmmOptions, Matrices, Observations, StateRange, TextbookHmm, Trial};
+#[doc(hidden)]
+pub use hmm::{BaumWelch, Observations, TextbookHmm};
+pub use hmm::{Curve, History, HmmOptions, Matrices, StateRange, Trial};
 pub use label::{LabelMethod, LabelOptions, Labeller, Labelling, MethodComparison, MethodTrial, Templates};
 pub use lstm::LstmOptions;
 pub use markov::MarkovOptions;

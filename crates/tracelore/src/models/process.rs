@@ -52,6 +52,11 @@ pub(crate) trait Process: Sync {
     /// The probability of each outcome.
     fn next_outcomes(&self, cursor: &Self::Cursor) -> Vec<f64>;
 
+    /// A number for the cursor's state, if that is all that the next outcome depends on.
+    fn finite_state(&self, _cursor: &Self::Cursor) -> Option<usize> {
+        None
+    }
+
     /// The probability of each bin, given that `symbol` comes next.
     fn next_bins(&self, cursor: &Self::Cursor, symbol: Symbol) -> Vec<f64>;
 

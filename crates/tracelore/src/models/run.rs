@@ -11,8 +11,8 @@ use crate::{Cell, Progress, Table};
 
 /// A log as one model sees it. Made by [`Model::run`].
 pub struct Run<'a> {
-    pub(super) model: &'a Model,
-    pub(super) log: &'a Log,
+    pub(crate) model: &'a Model,
+    pub(crate) log: &'a Log,
     pub(super) encoded: Encoded,
 }
 
@@ -87,7 +87,12 @@ impl<'a> Run<'a> {
         let cursor = process.walk(&self.encoded, seen, |_, _| ());
         let mut outcomes: Vec<(Symbol, f64)> = (0..).zip(process.next_outcomes(&cursor)).collect();
         outcomes.retain(|&(symbol, probability)| symbol != shape.unseen() && probability > 0.0);
-        outcomes.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let likelier = |one: &(Symbol, f64), other: &(Symbol, f64)| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0));
+        if count < outcomes.len() {
+            outcomes.select_nth_unstable_by(count, likelier);
+            outcomes.truncate(count);
+        }
+        outcomes.sort_unstable_by(likelier);
         let prediction = |(symbol, probability): (Symbol, f64)| {
             let event = (symbol != shape.end()).then(|| encoding.name(symbol));
             let delay = event.and(encoding.timing.as_ref()).map(|timing| {
@@ -96,7 +101,7 @@ impl<'a> Run<'a> {
             });
             Prediction { event, probability, delay }
         };
-        outcomes.into_iter().take(count).map(prediction).collect()
+        outcomes.into_iter().map(prediction).collect()
     }
 
     /// A row for each case, with its log-probability in all and per event.

@@ -1,20 +1,25 @@
 //! Drawing a log from a model.
 
+use std::sync::OnceLock;
+
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::cases::{NO_BIN, Step};
-use super::encoding::{Encoding, Symbol};
+use super::encoding::{Encoding, Shape, Symbol};
 use super::model::{Model, with_process};
 use super::process::Process;
 use crate::log::times::{NO_DELAY, Times};
 use crate::log::{Clock, Log};
-use crate::stats::{DEFAULT_SEED, Random, draw, seeded};
+use crate::stats::{DEFAULT_SEED, Random, seeded};
 use crate::{Error, Progress, Result};
 
 /// A model that all but never ends must not fill the memory.
 const LONGEST_CASE: usize = 10_000_000;
 const MAX_EVENTS: f64 = 1e9;
+/// What comes after a state is worked out only once, for so many states and so many numbers in all.
+const KEPT_STATES: usize = 1 << 14;
+const KEPT_NUMBERS: usize = 1 << 24;
 
 /// What to draw.
 #[derive(Clone, Debug)]
@@ -48,23 +53,43 @@ impl Model {
             ));
         }
         progress.begin("Sampling", Some(options.cases as u64));
+        let kept = vec![OnceLock::new(); KEPT_STATES.min(KEPT_NUMBERS / encoding.shape().outcomes())];
         let draw_one = |case: usize| {
             let random = &mut seeded(options.seed, case as u64);
             progress
                 .step(1)
-                .map(|()| with_process!(&self.fitted, process => draw_case(process, encoding, options.length, random)))
+                .map(|()| with_process!(&self.fitted, process => draw_case(process, &kept, encoding, options.length, random)))
         };
         Ok(log_of((0..options.cases).into_par_iter().map(draw_one).collect::<Result<_>>()?, encoding))
     }
 }
 
-fn draw_case(process: &impl Process, encoding: &Encoding, length: Option<usize>, random: &mut Random) -> Vec<Step> {
+/// The running sums of the chances of what may come after `cursor`.
+fn cumulative<P: Process>(process: &P, cursor: &P::Cursor, shape: Shape) -> Vec<f64> {
+    let mut sums = process.next_outcomes(cursor);
+    sums[usize::from(shape.unseen())] = 0.0;
+    sums.iter_mut().fold(0.0, |before, sum| {
+        *sum += before;
+        *sum
+    });
+    sums
+}
+
+fn draw_case(
+    process: &impl Process,
+    kept: &[OnceLock<Vec<f64>>],
+    encoding: &Encoding,
+    length: Option<usize>,
+    random: &mut Random,
+) -> Vec<Step> {
     let (shape, mut cursor, mut steps) = (encoding.shape(), process.start(false), Vec::new());
     while steps.len() < length.unwrap_or(LONGEST_CASE) {
-        let mut outcomes = process.next_outcomes(&cursor);
-        outcomes[usize::from(shape.unseen())] = 0.0;
-        let symbol = draw(random, &outcomes) as Symbol;
-        if symbol == shape.end() {
+        let passing = OnceLock::new();
+        let place = process.finite_state(&cursor).and_then(|state| kept.get(state)).unwrap_or(&passing);
+        let sums = place.get_or_init(|| cumulative(process, &cursor, shape));
+        let point = random.random::<f64>() * sums[sums.len() - 1];
+        let symbol = sums.partition_point(|&sum| sum <= point) as Symbol;
+        if symbol >= shape.end() {
             break;
         }
         let timing = encoding.timing.as_ref().filter(|timing| timing.first_delays || !steps.is_empty());
@@ -83,21 +108,17 @@ fn draw_case(process: &impl Process, encoding: &Encoding, length: Option<usize>,
 
 fn log_of(cases: Vec<Vec<Step>>, encoding: &Encoding) -> Log {
     let mut log = Log { case_names: (1..=cases.len()).map(|case| case.to_string()).collect(), ..Log::default() };
-    let mut used = vec![false; encoding.events.len()];
-    cases.iter().flatten().for_each(|step| used[usize::from(step.symbol)] = true);
-    log.alphabet = encoding.events.iter().zip(&used).filter(|(_, used)| **used).map(|(name, _)| name).collect();
-    let ranks: Vec<u32> =
-        used.iter().scan(0, |rank, &used| Some(std::mem::replace(rank, *rank + u32::from(used)))).collect();
     let has_delays = encoding.timing.as_ref().is_some_and(|timing| timing.first_delays);
     let mut ticks = Vec::new();
     for steps in cases {
-        log.events.extend(steps.iter().map(|step| ranks[usize::from(step.symbol)]));
+        log.events.extend(steps.iter().map(|step| u32::from(step.symbol)));
         log.case_ends.push(log.events.len() as u32);
         ticks.extend(steps.iter().scan(0_i64, |time, step| {
             *time = time.saturating_add(step.delay.max(0));
             Some(if has_delays { step.delay } else { *time })
         }));
     }
+    log.keep_used_types(encoding.events.iter().map(String::as_str));
     let clock = if has_delays { Clock::Delay } else { Clock::Number };
     log.times = encoding.timing.as_ref().map(|timing| Times { clock, unit: timing.unit, ticks, offsets: Vec::new() });
     log

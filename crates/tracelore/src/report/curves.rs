@@ -22,7 +22,7 @@ const TOP: f64 = 50.0;
 type Line = (&'static str, Vec<[f64; 2]>);
 
 /// Draws the `history` of an HMM that has `states` states.
-pub fn curves(states: usize, history: &History) -> String {
+pub(super) fn curves(states: usize, history: &History) -> String {
     let chosen = history.trials.iter().find(|trial| trial.states == states);
     let by_iteration = |curve: &Curve| {
         let points =

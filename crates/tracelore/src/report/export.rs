@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::{curves, dot, svg};
 use crate::models::AnyModel;
+use crate::output::extensions;
 use crate::words::{named_enum, percent, thousands};
 use crate::{Error, Progress, Result, write_file};
 
@@ -63,9 +64,8 @@ pub fn drawing(model: &AnyModel, as_svg: bool, max_edges: Option<usize>, progres
 
 /// The format that the extension of `path` names, or `usual` if it has none.
 pub(super) fn format_of<F: FromStr>(path: &Path, usual: F) -> Result<F> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let refusal = |_| Error::Usage(format!("the name {} implies no format; pass --to", path.display()));
-    name.trim_end_matches(".gz").rsplit_once('.').map_or(Ok(usual), |(_, extension)| extension.parse().map_err(refusal))
+    extensions(path).format.map_or(Ok(usual), |extension| extension.parse().map_err(refusal))
 }
 
 fn export_curves(model: &AnyModel, path: &Path, format: ExportFormat) -> Result<()> {

@@ -10,8 +10,12 @@ mod page;
 mod svg;
 
 pub use causal::{CausalGraph, GraphFormat};
-pub use curves::curves;
+use curves::curves;
 pub use dot::dot;
-pub use export::{ExportFormat, ExportOptions, drawing, export};
-pub use page::{is_page, page};
+#[doc(hidden)]
+pub use export::drawing;
+pub use export::{ExportFormat, ExportOptions, export};
+#[doc(hidden)]
+pub use page::is_page;
+pub use page::page;
 pub use svg::{svg, svg_side_by_side};

@@ -20,6 +20,8 @@ pub(crate) struct Lbfgs {
     pub iterations: usize,
     /// It stops when [`PERIOD`] iterations lower the objective by less than this share.
     pub tolerance: f64,
+    /// A lower objective counts as this much, since a share of next to nothing is never reached.
+    pub floor: f64,
 }
 
 /// One step, the change of the gradient over it, and their product.
@@ -133,7 +135,7 @@ impl Lbfgs {
             std::mem::swap(&mut gradient, &mut next_gradient);
             progress.step(1)?;
             if let Some([earlier, .., latest]) = values.last_chunk::<{ PERIOD + 1 }>()
-                && earlier - latest <= self.tolerance * latest.abs().max(1.0)
+                && earlier - latest <= self.tolerance * latest.abs().max(self.floor)
             {
                 break;
             }
@@ -147,7 +149,7 @@ mod tests {
     use super::*;
     use crate::Silent;
 
-    const EXACT: Lbfgs = Lbfgs { l1: 0.0, l2: 0.0, iterations: 1000, tolerance: 1e-14 };
+    const EXACT: Lbfgs = Lbfgs { l1: 0.0, l2: 0.0, iterations: 1000, tolerance: 1e-14, floor: 1.0 };
 
     #[test]
     fn the_bottom_of_rosenbrocks_valley_is_found() {

@@ -7,7 +7,7 @@ pub(crate) fn rank<T: Copy>(sorted: &[T], share: f64) -> T {
 
 /// Tukey's summary of a set of numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BoxPlot {
+pub(crate) struct BoxPlot {
     /// The lowest value within the fences.
     pub low_whisker: f64,
     /// The first quartile.

@@ -22,9 +22,13 @@ pub(crate) fn draw(random: &mut Random, weights: &[f64]) -> usize {
     reached.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0)
 }
 
+/// Multiples of the golden ratio: they spread evenly and, unlike a fixed stride, keep step with no period in the data.
+pub(crate) fn scattered(index: usize) -> u32 {
+    (index as u32).wrapping_mul(0x9e37_79b9)
+}
+
 /// A filter that lets through about `wanted` of any `total` indices, the same each time.
 pub(crate) fn thinned(total: usize, wanted: usize) -> impl Fn(&usize) -> bool {
-    // Multiples of the golden ratio spread evenly and, unlike a fixed stride, keep step with no period in the data.
     let limit = (f64::from(u32::MAX) * wanted as f64 / total as f64) as u32;
-    move |&index| (index as u32).wrapping_mul(0x9e37_79b9) <= limit
+    move |&index| scattered(index) <= limit
 }

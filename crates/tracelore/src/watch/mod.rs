@@ -70,6 +70,9 @@ pub fn watch(
     out: &mut dyn Write,
     progress: &dyn Progress,
 ) -> Result<Watched> {
+    if reading.window.is_some() {
+        return Err(Error::Usage("a profile's windows are fixed; give --window to `learn profile`".to_owned()));
+    }
     let wrong = || Error::Usage("the time to wait for earlier events must be a length such as 2s or 500ms".to_owned());
     let (slack, unit) = (parse_duration(&options.reorder).ok_or_else(wrong)?, profile.unit());
     let ticks = |length: Decimal| unit.map_or(0, |unit| length.ticks_at_most(unit.decimals));
@@ -106,7 +109,8 @@ pub fn watch(
         let Some((time, came)) = latest else { if is_over { break } else { continue } };
         let silence = if is_idle { ticks(Decimal::new(came.elapsed().as_millis() as i64, 3)) } else { 0 };
         let now = time.saturating_add(silence).saturating_sub(ticks(slack));
-        let ready = if is_over { held.len() } else { held.partition_point(|event| event.time <= now) };
+        let ready =
+            if is_over { held.len() } else { held.partition_point(|event| event.time <= now || !event.has_time()) };
         for event in held.drain(..ready.max(held.len().saturating_sub(MOST_HELD))) {
             watched.late_events += usize::from(event.time < std::mem::replace(&mut released, event.time));
             translator.show(&event, &mut monitor).unwrap_or_else(|problem| feed.refuse(event.line, &problem));

@@ -6,8 +6,7 @@ use crate::causes::{Outcome, Replay, Rules};
 use crate::detect::{Event, Monitor, Profile};
 use crate::formats::Chunk;
 use crate::log::record::Problem;
-use crate::log::{Clock, Format, Unit};
-use crate::words::plain;
+use crate::log::{Clock, Format, Unit, is_loosely};
 
 /// Facts are not forgotten while there are fewer than this.
 const FEW_FACTS: usize = 200_000;
@@ -32,6 +31,13 @@ pub(super) struct Held {
     event: usize,
 }
 
+impl Held {
+    /// Without one, nothing can come before it.
+    pub fn has_time(&self) -> bool {
+        self.from.chunk.log.instants().is_some()
+    }
+}
+
 pub(super) struct Translator<'a> {
     profile: &'a Profile,
     rules: Option<(&'a Rules, Replay<'a>)>,
@@ -50,9 +56,7 @@ impl<'a> Translator<'a> {
         let group = self.profile.group_by().map(|name| log.attribute_index(name));
         // A few records may lack it, but not a table's header.
         let has_header = matches!(log.sources()[0].reading.format, Format::Csv | Format::Tsv);
-        let is_offered = |name: &str| {
-            log.attributes.offered().iter().any(|other| plain(other.trim_start_matches("case:")) == plain(name))
-        };
+        let is_offered = |name: &str| log.attributes.offered().iter().any(|other| is_loosely(other, name));
         if has_header
             && self.profile.group_by().is_some_and(|name| !is_offered(name))
             && let Some(Err(error)) = group

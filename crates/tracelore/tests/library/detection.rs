@@ -75,6 +75,36 @@ fn a_quarter_of_noise_is_found_with_no_baseline_and_reads_as_few_findings() {
 }
 
 #[test]
+fn failures_that_repeat_are_found_with_no_baseline_but_one_rare_branch_is_not() {
+    let jobs = |rare: &[&str]| {
+        let job = |job: usize| {
+            let usual = ["open read close", "open read read close", "open seek read close"][job % 3];
+            format!("{}\n", rare.get(job % 70).unwrap_or(&usual))
+        };
+        read((0..3500).map(job).collect::<String>())
+    };
+    let log = jobs(&["open timeout", "open read denied close", "open", "open read retry read close"]);
+    let found = judge(&log, Baseline::Itself);
+    assert!(found.verdicts.iter().enumerate().all(|(job, verdict)| verdict.unusual == (job % 70 < 4)), "{found}");
+    let log = jobs(&["open read archive close"]);
+    assert_eq!(flagged(&log, &judge(&log, Baseline::Itself)), [""; 0]);
+}
+
+#[test]
+fn even_a_small_baseline_shows_a_delay_far_beyond_any_other() {
+    let jobs = |slow: usize| {
+        let job = |job: usize| {
+            let wait = if job == slow { 31_536_000 } else { 60 + (job * 7919 % 60).pow(2) };
+            format!("{job},ask,0\n{job},answer,{wait}\n")
+        };
+        read(format!("case,event,delay\n{}", (0..150).map(job).collect::<String>()))
+    };
+    let (baseline, log) = (jobs(usize::MAX), jobs(9));
+    let found = flagged(&log, &judge(&log, Baseline::Log(&baseline)));
+    assert!(found.len() == 1 && found[0].starts_with("9: answer came"), "{found:?}");
+}
+
+#[test]
 fn each_planted_oddity_of_an_exercise_gets_a_reason_that_describes_it() {
     let (text, truth) = exercise(283, 5);
     let log = read(text);
@@ -102,7 +132,7 @@ fn a_case_is_compared_with_its_peers() {
             .collect::<String>(),
     );
     let options = DetectOptions {
-        profile: tracelore::detect::ProfileOptions { group_by: Some("Metal".to_owned()), lstm: false },
+        profile: tracelore::detect::ProfileOptions { group_by: Some("Metal".to_owned()), ..Default::default() },
         ..DetectOptions::default()
     };
     let grouped = flagged(&log, &detect(&log, Baseline::Log(&baseline), &options, &Silent).unwrap());
@@ -131,7 +161,7 @@ fn a_saved_profile_judges_as_its_baseline_does_and_a_damaged_one_is_refused() {
 fn accuracy_is_as_worked_by_hand() {
     let log = read("a\nb\nc\nd\n");
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("labels.csv"), "BlockId;Label\r\n1;Anomaly\r\n2;Normal\r\n3;1\r\n").unwrap();
+    std::fs::write(folder.path().join("labels.csv"), "BlockId;Label\r\n1;Anomaly\r\n2;-\r\n3;+\r\n").unwrap();
     let labels = read_labels(&folder.path().join("labels.csv"), &log, &Silent).unwrap();
     let mut detection = judge(&log, Baseline::Itself);
     for (verdict, score) in detection.verdicts.iter_mut().zip([3.0, 2.0, 1.0, 9.0]) {

@@ -47,7 +47,7 @@ fn detection_finds_those_cases_with_the_lstm_and_not_without() {
     let (baseline, log) = (jobs(2000, 0, 3), jobs(300, ODD, 4));
     let flagged = |lstm| {
         let mut json = Vec::new();
-        Profile::learn(&baseline, &ProfileOptions { lstm, group_by: None }, &Silent)
+        Profile::learn(&baseline, &ProfileOptions { lstm, ..Default::default() }, &Silent)
             .unwrap()
             .write_json(&mut json)
             .unwrap();

@@ -28,6 +28,7 @@ mod rule_files;
 mod rule_packs;
 #[path = "../../examples/exercise/simulator.rs"]
 mod simulator;
+mod spreadsheets;
 mod support;
 mod untidy;
 mod workshop;

@@ -27,6 +27,26 @@ fn watch_text(profile: &Profile, text: impl AsRef<[u8]>) -> (Vec<Value>, Watched
 }
 
 #[test]
+fn times_that_lack_their_day_or_year_run_on_across_the_pieces_of_a_stream() {
+    // The long notes make for many pieces.
+    let stream = |start: jiff::civil::DateTime, format: &str| {
+        let time = |minutes: i64| (start + jiff::Span::new().minutes(minutes)).strftime(format).to_string();
+        let row = |minute: i64| {
+            let (case, event) = (minute / 2, ["ask", "answer"][minute as usize % 2]);
+            format!("{case},{event},{},{}\n", time(minute), "x".repeat(200))
+        };
+        format!("case,event,time,note\n{}", (0..6000).map(row).collect::<String>())
+    };
+    let date = jiff::civil::date;
+    for (start, format) in [(date(2023, 5, 1), "%T"), (date(2023, 12, 30), "%b %e %T"), (date(2024, 2, 27), "%b %e %T")]
+    {
+        let profile = profile(&stream(date(2023, 6, 1).into(), format));
+        let (alerts, watched) = watch_text(&profile, stream(start.into(), format));
+        assert_eq!((alerts.len(), watched.late_events, watched.events), (0, 0, 6000), "{start} {alerts:?}");
+    }
+}
+
+#[test]
 fn each_kind_of_fault_gets_its_alert_and_clean_cases_keep_to_the_rate() {
     let (profile, text) = (profile(&clean(3000, 1)), workshop(5000, 2, one_of_each));
     let (alerts, watched) = watch_text(&profile, &text);

@@ -124,7 +124,7 @@ fn a_model_reads_the_next_log_as_it_read_its_own() {
         case: Some("who".into()),
         event: vec!["event".into(), "what".into()],
         time: Some("at".into()),
-        delay: None,
+        ..Columns::default()
     };
     let model = learn(&try_read(text, &ReadOptions { columns, ..ReadOptions::default() }).unwrap(), &chain(Some(1)));
     let again = |text| outline(&try_read(text, &model.read_options(ReadOptions::default())).unwrap());

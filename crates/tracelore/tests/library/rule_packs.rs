@@ -44,9 +44,36 @@ fn tacview_hits_are_traced_by_weapon_or_inferred_from_the_shooter() {
     assert_eq!(links(&log), wanted);
     assert_eq!(
         outline(log.whole()),
-        ["A & B #1: fired_Missile fired_Shell+10", "A & B #2: hit hit+9 destroyed+1", "A & B #3: hit"]
+        ["A & B #1: fired_Missile fired_Shell+10", "A & B #2: was_hit was_hit+9 destroyed+1", "A & B #3: was_hit"]
     );
     assert_eq!(log.story().unwrap().gaps()[0].to_string(), "needed recent_fire(1), which had expired");
+}
+
+#[test]
+fn a_tacview_loss_says_what_kind_it_was_and_who_caused_it() {
+    let unit = |id: u32, kind: &str, side: &str| {
+        format!("ID=\"{id}\"><Type>{kind}</Type><Name>N</Name><Coalition>{side}</Coalition>")
+    };
+    let shooter = format!("<SecondaryObject {}</SecondaryObject>", unit(1, "Aircraft", "Allies"));
+    let log = read(tacview(&[
+        (1, unit(5, "Aircraft", "Allies"), "HasTakenOff", String::new()),
+        (
+            2,
+            unit(1, "Aircraft", "Allies"),
+            "HasFired",
+            format!("<SecondaryObject {}</SecondaryObject>", unit(9, "Shell", "Allies")),
+        ),
+        (3, unit(2, "Aircraft", "Enemies"), "HasBeenDestroyed", shooter.clone()),
+        (4, unit(3, "Aircraft", "Allies"), "HasBeenDestroyed", shooter.clone()),
+        (5, unit(4, "Tank", "Enemies"), "HasBeenDestroyed", shooter),
+        (6, unit(5, "Aircraft", "Allies"), "HasBeenDestroyed", String::new()),
+    ]));
+    let nodes = rows(tracelore::report::CausalGraph { story: log.story().unwrap(), episodes: None }.nodes());
+    let key: Vec<[&str; 2]> = nodes.iter().filter(|row| row[6] == "true").map(|row| [&*row[2], &row[7]]).collect();
+    assert_eq!(
+        key,
+        [["lost_in_flight", ""], ["shot_down", "N #1"], ["destroyed_by_own_side", "N #1"], ["destroyed", "N #1"]]
+    );
 }
 
 #[test]

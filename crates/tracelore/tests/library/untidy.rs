@@ -1,7 +1,5 @@
 //! Untidy tables against their clean forms.
 
-use std::io::Write;
-
 use tracelore::Silent;
 use tracelore::formats::{self, ReadOptions};
 use tracelore::log::DateOrder;
@@ -110,46 +108,6 @@ fn each_file_of_a_folder_is_a_case() {
     let log =
         formats::read(&[folder.path()], &ReadOptions { needs_cases: true, ..ReadOptions::default() }, &Silent).unwrap();
     assert_eq!(outline(&log), ["a.csv: y", "b.csv: x y+2"]);
-}
-
-#[test]
-fn a_workbook_is_read_from_the_sheet_that_holds_the_log() {
-    let text = |cell: &str, text: &str| format!(r#"<c r="{cell}" t="inlineStr"><is><t>{text}</t></is></c>"#);
-    let row = |number: u32, event: &str, days: f64| {
-        format!(
-            r#"<row r="{number}"><c r="B{number}"><v>7</v></c>{}<c r="D{number}" s="1"><v>{days}</v></c></row>"#,
-            text(&format!("C{number}"), event)
-        )
-    };
-    let header =
-        [("B3", "Case ID"), ("C3", "Activity"), ("D3", "Timestamp")].map(|(cell, name)| text(cell, name)).concat();
-    let log = format!(
-        r#"<row r="1">{}</row><row r="3">{header}</row>{}{}"#,
-        text("A1", "Orders"),
-        row(4, "a", 45382.5),
-        row(6, "b\nc", 45382.75)
-    );
-    let sheet = |rows: &str| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
-    let relation = |id: &str, kind: &str, target: &str| {
-        format!(
-            r#"<Relationship Id="{id}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/>"#
-        )
-    };
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, contents) in [
-        ("_rels/.rels", format!("<Relationships>{}</Relationships>", relation("w", "officeDocument", "xl/workbook.xml"))),
-        ("xl/workbook.xml", r#"<workbook xmlns:r="r"><sheets><sheet name="Notes" sheetId="1" r:id="a"/><sheet name="Log" sheetId="2" r:id="b"/></sheets></workbook>"#.to_owned()),
-        ("xl/_rels/workbook.xml.rels", format!("<Relationships>{}{}</Relationships>", relation("a", "worksheet", "worksheets/a.xml"), relation("b", "worksheet", "worksheets/b.xml"))),
-        ("xl/styles.xml", r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>"#.to_owned()),
-        ("xl/worksheets/a.xml", sheet(&format!(r#"<row r="1">{}</row>"#, text("A1", "Read me")))),
-        ("xl/worksheets/b.xml", sheet(&log)),
-    ] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(contents.as_bytes()).unwrap();
-    }
-    let log = read(zip.finish().unwrap().into_inner());
-    assert_eq!(outline(&log), ["7: a b\nc+21600"]);
-    assert_eq!((log.time(0).unwrap().as_str(), log.origin(1).unwrap().1), ("2024-03-31T12:00:00", 6));
 }
 
 #[test]

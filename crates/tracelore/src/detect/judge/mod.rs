@@ -161,10 +161,11 @@ pub(super) fn against_baseline(baseline: &[Marks], cases: &[Marks], false_share:
     judgements
 }
 
-/// Judges `cases` against each other, given their held-out scores.
-pub(super) fn among_themselves(cases: &[Marks], false_share: f64) -> Vec<Judgement> {
+/// Judges `cases` against each other, given their held-out scores. The `exceptions` are no part of the bulk.
+pub(super) fn among_themselves(cases: &[Marks], exceptions: &[bool], false_share: f64) -> Vec<Judgement> {
+    let bulk = || cases.iter().enumerate().filter(|(case, _)| exceptions.get(*case) != Some(&true));
     let panel = Panel {
-        tails: std::array::from_fn(|view| Tail::of_bulk(column(cases, view))),
+        tails: std::array::from_fn(|view| Tail::of_bulk(sorted(bulk().map(|(_, marks)| marks.values[view])))),
         ..Panel::of_baseline(&[], cases)
     };
     let edges = View::ALL.map(|view| {

@@ -21,10 +21,17 @@ pub(in crate::detect) fn discounted(score: f32) -> f32 {
 #[derive(Clone, Debug)]
 pub(in crate::detect) struct Tail {
     sorted: Vec<f32>,
+    /// Each distinct score, and the number of lower ones. Many are tied, so this is far quicker to search.
+    ranks: Vec<(f32, u32)>,
     /// The score above which the model takes over from ranks.
     from: f32,
     scale: f64,
     is_exponential: bool,
+}
+
+fn ranks(sorted: &[f32]) -> Vec<(f32, u32)> {
+    let ties = sorted.chunk_by(|one, other| one == other);
+    ties.scan(0, |below, tied| Some((tied[0], std::mem::replace(below, *below + tied.len() as u32)))).collect()
 }
 
 impl Tail {
@@ -35,7 +42,7 @@ impl Tail {
         let from = sorted.last().copied().unwrap_or(NOTHING);
         // In a small baseline, scores that happen to lie close together are no sign of a short tail.
         let scale = spread.max(LEAST_SCALE + 0.1 * f64::from(from.max(0.0))) + 40.0 / (sorted.len() as f64 + 1.0);
-        Self { sorted, from, scale, is_exponential: false }
+        Self { ranks: ranks(&sorted), sorted, from, scale, is_exponential: false }
     }
 
     /// For `sorted` scores, the highest of which may be of odd cases. The tail goes on as it starts.
@@ -43,7 +50,7 @@ impl Tail {
         let [low, from, high] = [0.75, BULK, 0.95].map(|share| rank(&sorted, share).max(0.0));
         // Under a perfect model a surprise would have the scale one, and no model is perfect.
         let scale = (f64::from(high - low) / 5_f64.ln()).max(1.25);
-        Self { sorted, from, scale, is_exponential: true }
+        Self { ranks: ranks(&sorted), sorted, from, scale, is_exponential: true }
     }
 
     pub fn sorted(&self) -> &[f32] {
@@ -60,7 +67,8 @@ impl Tail {
             }
             return beyond - (1.0 - BULK).ln();
         }
-        let below = self.sorted.partition_point(|&other| other < score);
+        let next = self.ranks.get(self.ranks.partition_point(|&(other, _)| other < score));
+        let below = next.map_or(self.sorted.len(), |&(_, below)| below as usize);
         let surprise = (cases / (cases - below as f64)).ln();
         if self.is_exponential { surprise.min(-(1.0 - BULK).ln()) } else { surprise }
     }

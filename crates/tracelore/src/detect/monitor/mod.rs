@@ -82,10 +82,10 @@ impl<'p> Monitor<'p> {
         let case = match open {
             Some(case) if goes_on => case,
             _ => {
-                let pieces = if sentinel.window.is_some() { self.cases_seen } else { 0 };
+                let pieces = if sentinel.is_one_stream { self.cases_seen } else { 0 };
                 self.cases_seen += 1;
                 // The idle time before a window is the delay of its first event.
-                let last_time = self.last_time.filter(|_| sentinel.window.is_some());
+                let last_time = self.last_time.filter(|_| sentinel.is_one_stream);
                 let case = Case { pieces, last_time, ..sentinel.begin(event, symbol, self.started) };
                 self.cases.entry(event.case.into()).insert_entry(case).into_mut()
             }
@@ -109,7 +109,7 @@ impl<'p> Monitor<'p> {
     }
 
     /// The number of events and of cases so far.
-    pub fn seen(&self) -> (usize, usize) {
+    pub(crate) fn seen(&self) -> (usize, usize) {
         (self.events_seen, self.cases_seen)
     }
 

@@ -22,6 +22,8 @@ pub(super) struct Sentinel<'p> {
     pub profile: &'p Profile,
     pub groups: Vec<(Limits<'p>, Scorer)>,
     pub window: Option<Window>,
+    /// Whether the windows are those of one stream with no cases.
+    pub is_one_stream: bool,
     pub longest_wait: i64,
     /// Whether so many cases are open that overdue ones must be given up in the end.
     pub is_crowded: bool,
@@ -46,6 +48,7 @@ impl<'p> Sentinel<'p> {
             profile,
             groups,
             window,
+            is_one_stream: window.is_some() && profile.reading.iter().all(|reading| reading.columns.case.is_none()),
             longest_wait,
             is_crowded: false,
             now: None,
@@ -185,7 +188,11 @@ impl<'p> Sentinel<'p> {
         );
         self.alerts.push(Alert {
             alert,
-            case: if self.window.is_some() { format!("window {}", case.pieces + 1) } else { name.to_owned() },
+            case: match self.window {
+                Some(_) if self.is_one_stream => format!("window {}", case.pieces + 1),
+                Some(_) => format!("{name} window {}", case.pieces + 1),
+                None => name.to_owned(),
+            },
             event: witness.name(at).to_owned(),
             line: case.lines[at],
             time: self.now.zip(self.profile.unit()).map(|(now, unit)| time_text(self.clock.0, unit, now, self.clock.1)),

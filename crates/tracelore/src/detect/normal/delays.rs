@@ -21,6 +21,9 @@ const MOST_TRANSITIONS: usize = 4000;
 const SAMPLED_DELAYS: usize = 2000;
 /// A spread is at least this share of the median.
 const LEAST_SPREAD: f32 = 0.005;
+/// Beyond so many times the longest delay of all, the chance of a delay falls by this further power of its length.
+const UNHEARD_OF: i64 = 3;
+const UNHEARD_OF_POWER: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Scale {
@@ -134,11 +137,25 @@ pub(in crate::detect) struct DelayCell {
 #[derive(Clone, Debug)]
 pub(in crate::detect) struct DelayModel {
     pub cells: Vec<DelayCell>,
+    /// A delay above this is longer than any transition has cause to take.
+    unheard_of: i64,
 }
 
 impl DelayModel {
-    pub fn new(counts: &[u32]) -> Self {
-        Self { cells: counts.chunks(BINS).flat_map(cells).collect() }
+    pub fn new(layout: &DelayLayout, counts: &[u32]) -> Self {
+        let longest = layout.longest.iter().copied().fold(layout.resolution as i64, i64::max);
+        Self { cells: counts.chunks(BINS).flat_map(cells).collect(), unheard_of: longest.saturating_mul(UNHEARD_OF) }
+    }
+
+    /// What is made of a delay of `pair`, if that is timed.
+    #[inline]
+    pub fn judge(&self, layout: &DelayLayout, pair: Option<u32>, delay: i64) -> Option<DelayCell> {
+        let mut cell = self.cells[layout.cell(pair, delay)?];
+        // A transition's few delays say little about its tail, but those of all transitions together say more.
+        if delay > self.unheard_of {
+            cell.surprise += UNHEARD_OF_POWER * (delay as f32 / self.unheard_of as f32).ln();
+        }
+        Some(cell)
     }
 }
 

@@ -150,7 +150,7 @@ impl Normal {
         let rate = |(&gaps, &events): (&u32, &u32)| ((gaps as f32 + 0.05) / (events as f32 + 1.0)).min(0.99);
         Self {
             order: OrderModel::new(&layout.grams, tally, layout.novelty[0]),
-            delays: DelayModel::new(&tally.delays),
+            delays: DelayModel::new(&layout.delays, &tally.delays),
             counts: CountModel::new(tally, layout.novelty[0] / layout.novelty[1]),
             gap_rates: tally.gaps.iter().zip(&tally.symbols).map(rate).collect(),
         }

@@ -8,7 +8,7 @@ use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::Result;
 use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::schema::types::ColumnDescriptor;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use crate::formats::frame::{FrameColumn, FrameRows};
 use crate::formats::text::Fault;
@@ -30,6 +30,11 @@ pub(in crate::formats) struct ParquetRows {
 
 fn damaged(error: impl std::fmt::Display) -> String {
     format!("the Parquet file cannot be read ({error}); copy or export it again")
+}
+
+/// The decoders panic on some damaged pages.
+fn unpanicked<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(damaged("a page is damaged")))
 }
 
 fn decimals(unit: &TimeUnit) -> u8 {
@@ -82,58 +87,75 @@ fn bytes<'a>(column: &ColumnDescriptor, bytes: &'a [u8]) -> Cow<'a, str> {
     text.map_or_else(|| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(), Cow::Borrowed)
 }
 
-/// What `make` does with the next batch of a column's values.
+/// A batch of one column's values, decoded but not yet spelled out, which is left to any thread that needs them.
+pub(in crate::formats) struct Decoded {
+    rows: usize,
+    spell: Box<dyn Fn() -> FrameColumn + Send>,
+}
+
+/// The next batch of a column, which `make` is to spell out.
 fn batch<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
-    column: &ColumnDescriptor,
-    make: impl FnOnce(&mut dyn Iterator<Item = Option<&T::T>>) -> FrameColumn,
-) -> Result<FrameColumn> {
+    column: ColumnDescPtr,
+    make: impl Fn(&ColumnDescriptor, &mut dyn Iterator<Item = Option<&T::T>>) -> FrameColumn + Send + 'static,
+) -> Result<Decoded> {
     let (mut levels, mut values) = (Vec::new(), Vec::new());
     let (rows, ..) = reader.read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)?;
-    let mut values = values.iter();
-    let is_present = |row: usize| levels.get(row).is_none_or(|&level| level == column.max_def_level());
-    Ok(make(&mut (0..rows).map(|row| is_present(row).then(|| values.next()).flatten())))
+    let spell = move || {
+        let mut values = values.iter();
+        let is_present = |row: usize| levels.get(row).is_none_or(|&level| level == column.max_def_level());
+        make(&column, &mut (0..rows).map(|row| is_present(row).then(|| values.next()).flatten()))
+    };
+    Ok(Decoded { rows, spell: Box::new(spell) })
 }
 
 fn texts<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
-    column: &ColumnDescriptor,
-    text: impl Fn(&T::T) -> Cow<str>,
-) -> Result<FrameColumn> {
-    batch(reader, column, |values| FrameColumn::texts(values.map(|value| value.map(&text).unwrap_or_default())))
+    column: ColumnDescPtr,
+    text: impl for<'a> Fn(&ColumnDescriptor, &'a T::T) -> Cow<'a, str> + Send + 'static,
+) -> Result<Decoded> {
+    batch(reader, column, move |column, values| {
+        FrameColumn::texts(values.map(|value| value.map(|value| text(column, value)).unwrap_or_default()))
+    })
 }
 
-fn next_values(reader: &mut ColumnReader, column: &ColumnDescriptor) -> Result<FrameColumn> {
+fn next_values(reader: &mut ColumnReader, column: ColumnDescPtr) -> Result<Decoded> {
     // Data frames write NaN where a number is missing.
     let real = |text: String| Cow::from(if text == "NaN" { String::new() } else { text });
-    match (reader, moment_scale(column)) {
-        (ColumnReader::Int64ColumnReader(reader), Some((decimals, is_utc))) => batch(reader, column, |values| {
-            FrameColumn::moments(decimals, values.map(|value| Some((*value?, is_utc.then_some(0)))))
-        }),
-        (ColumnReader::Int96ColumnReader(reader), _) => batch(reader, column, |values| {
+    match (reader, moment_scale(&column)) {
+        (ColumnReader::Int64ColumnReader(reader), Some((decimals, is_utc))) => {
+            batch(reader, column, move |_, values| {
+                FrameColumn::moments(decimals, values.map(|value| Some((*value?, is_utc.then_some(0)))))
+            })
+        }
+        (ColumnReader::Int96ColumnReader(reader), _) => batch(reader, column, move |_, values| {
             FrameColumn::moments(9, values.map(|value| Some((value?.to_nanos(), Some(0)))))
         }),
-        (ColumnReader::BoolColumnReader(reader), _) => texts(reader, column, |value| value.to_string().into()),
+        (ColumnReader::BoolColumnReader(reader), _) => texts(reader, column, |_, value| value.to_string().into()),
         (ColumnReader::Int32ColumnReader(reader), _) => {
-            texts(reader, column, |&value| number(column, value.into()).into())
+            texts(reader, column, |column, &value| number(column, value.into()).into())
         }
-        (ColumnReader::Int64ColumnReader(reader), _) => texts(reader, column, |&value| number(column, value).into()),
-        (ColumnReader::FloatColumnReader(reader), _) => texts(reader, column, |value| real(value.to_string())),
-        (ColumnReader::DoubleColumnReader(reader), _) => texts(reader, column, |value| real(value.to_string())),
-        (ColumnReader::ByteArrayColumnReader(reader), _) => texts(reader, column, |value| bytes(column, value.data())),
+        (ColumnReader::Int64ColumnReader(reader), _) => {
+            texts(reader, column, |column, &value| number(column, value).into())
+        }
+        (ColumnReader::FloatColumnReader(reader), _) => texts(reader, column, move |_, value| real(value.to_string())),
+        (ColumnReader::DoubleColumnReader(reader), _) => texts(reader, column, move |_, value| real(value.to_string())),
+        (ColumnReader::ByteArrayColumnReader(reader), _) => {
+            texts(reader, column, |column, value| bytes(column, value.data()))
+        }
         (ColumnReader::FixedLenByteArrayColumnReader(reader), _) => {
-            texts(reader, column, |value| bytes(column, value.data()))
+            texts(reader, column, |column, value| bytes(column, value.data()))
         }
     }
 }
 
-impl FrameRows for Vec<FrameColumn> {
+impl FrameRows for Vec<Decoded> {
     fn count(&self) -> usize {
-        self.iter().map(FrameColumn::len).min().unwrap_or(0)
+        self.iter().map(|column| column.rows).min().unwrap_or(0)
     }
 
     fn column(&self, index: usize, _: usize) -> Result<FrameColumn, String> {
-        Ok(self[index].clone())
+        unpanicked(|| Ok((self[index].spell)()))
     }
 }
 
@@ -165,11 +187,11 @@ impl ParquetRows {
     }
 
     /// The next rows, or none at the end of the file.
-    fn next_batch(&mut self) -> Result<Vec<FrameColumn>> {
+    fn next_batch(&mut self) -> Result<Vec<Decoded>> {
         let schema = self.file.metadata().file_metadata().schema_descr_ptr();
         loop {
-            let column = |(index, reader): &mut (usize, ColumnReader)| next_values(reader, &schema.column(*index));
-            let columns: Vec<FrameColumn> = self.readers.iter_mut().map(column).collect::<Result<_>>()?;
+            let column = |(index, reader): &mut (usize, ColumnReader)| next_values(reader, schema.column(*index));
+            let columns: Vec<Decoded> = self.readers.iter_mut().map(column).collect::<Result<_>>()?;
             if columns.count() > 0 || self.next_group == self.file.num_row_groups() {
                 return Ok(columns);
             }
@@ -182,12 +204,10 @@ impl ParquetRows {
 }
 
 impl Iterator for ParquetRows {
-    type Item = Result<Vec<FrameColumn>, Fault>;
+    type Item = Result<Vec<Decoded>, Fault>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        // The decoders panic on some damaged pages.
-        let batch = catch_unwind(AssertUnwindSafe(|| self.next_batch().map_err(damaged)));
-        let batch = batch.unwrap_or_else(|_| Err(damaged("a page is damaged"))).map_err(Fault::in_file);
+        let batch = unpanicked(|| self.next_batch().map_err(damaged)).map_err(Fault::in_file);
         batch.map(|columns| (columns.count() > 0).then_some(columns)).transpose()
     }
 }

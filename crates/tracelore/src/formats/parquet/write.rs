@@ -64,7 +64,7 @@ pub(in crate::formats) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     let mut file = SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties))?;
     let (mut columns, mut written) = (vec![Strings::default(); rows.names.len()], 0);
-    rows.for_each(|values| {
+    rows.for_each(0..log.event_count(), |values| {
         columns.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
         let events = written..written + columns[0].len();
         if events.len() < GROUP_ROWS && events.end < log.event_count() {

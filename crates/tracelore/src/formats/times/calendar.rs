@@ -73,25 +73,58 @@ pub(super) fn order(days: &[(usize, Day)], hints: OrderHints) -> Result<Option<D
     }
 }
 
-/// The number of each of `days`. One that lacks its year or date is taken to come after the one before.
-///
-/// `share` gives the part of its day that has passed at a record.
-pub(super) fn day_numbers(days: &[(usize, Day)], order: Option<DateOrder>, share: impl Fn(usize) -> f64) -> Vec<i64> {
-    let is_leap = days.iter().any(|(_, day)| matches!(day, Day::NoYear(date) if (date.month(), date.day()) == (2, 29)));
-    let (mut turns, mut before) = (0, None);
-    let number = |&(record, day): &(usize, Day)| {
-        let (place, period) = match day {
-            Day::Known(date) => return day_number(date),
-            Day::Either(readings) => return order.and_then(|order| readings[order as usize]).map_or(0, day_number),
-            Day::NoYear(date) => (f64::from(date.day_of_year()), 366.0),
-            Day::Absent => (share(record), 1.0),
+/// The days that are made up for times without a year or a date. A stream keeps it from one piece to the next.
+#[derive(Clone, Debug, Default)]
+pub(in crate::formats) struct Calendar {
+    /// How often the year or the day has started over, and the latest place in it.
+    turns: i64,
+    latest: Option<f64>,
+    starts_in_leap_year: bool,
+    /// The made-up years that turned out to have a 29 February too many.
+    stretched: Vec<i64>,
+}
+
+impl Calendar {
+    /// The number of each of `days`. One that lacks its year or date is taken to come after the one before.
+    ///
+    /// `share` gives the part of its day that has passed at a record.
+    pub(super) fn day_numbers(
+        &mut self,
+        days: &[(usize, Day)],
+        order: Option<DateOrder>,
+        share: impl Fn(usize) -> f64,
+    ) -> Vec<i64> {
+        self.starts_in_leap_year |=
+            self.latest.is_none() && days.iter().any(|(_, day)| matches!(day, Day::NoYear(date) if is_leap_day(*date)));
+        let number = |&(record, day): &(usize, Day)| match day {
+            Day::Known(date) => day_number(date),
+            Day::Either(readings) => order.and_then(|order| readings[order as usize]).map_or(0, day_number),
+            Day::NoYear(date) => self.with_year(date),
+            Day::Absent => self.turns_at(share(record)),
         };
+        days.iter().map(number).collect()
+    }
+
+    /// Moves to a `place` in the year or the day, from 0 to 1.
+    fn turns_at(&mut self, place: f64) -> i64 {
         // A step back by most of the period is a step forwards into the next, and the reverse is a line that is late.
-        let step = before.replace(place).map_or(0.0, |before| (place - before) / period);
-        turns += i64::from(step < -0.75) - i64::from(step > 0.98);
-        let Day::NoYear(date) = day else { return turns };
-        let year = i64::from(if is_leap { LEAP_YEAR } else { COMMON_YEAR }) + turns.clamp(-100, 100);
-        Date::new(year as i16, date.month(), 1).map_or(0, day_number) + i64::from(date.day()) - 1
-    };
-    days.iter().map(number).collect()
+        let step = self.latest.replace(place).map_or(0.0, |latest| place - latest);
+        self.turns += i64::from(step < -0.75) - i64::from(step > 0.98);
+        self.turns
+    }
+
+    fn with_year(&mut self, date: Date) -> i64 {
+        let turns = self.turns_at(f64::from(date.day_of_year()) / 366.0).clamp(-100, 100);
+        let year = i64::from(if self.starts_in_leap_year { LEAP_YEAR } else { COMMON_YEAR }) + turns;
+        let Ok(first) = Date::new(year as i16, date.month(), 1) else { return 0 };
+        if is_leap_day(date) && !first.in_leap_year() && !self.stretched.contains(&year) {
+            self.stretched.push(year);
+        }
+        let added = self.stretched.iter().filter(|&&stretched| (stretched, 2) < (year, date.month())).count();
+        day_number(first) + i64::from(date.day()) - 1 + added as i64
+    }
+}
+
+fn is_leap_day(date: Date) -> bool {
+    (date.month(), date.day()) == (2, 29)
 }

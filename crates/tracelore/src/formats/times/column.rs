@@ -5,13 +5,13 @@ use jiff::fmt::strtime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
-use super::calendar::{self, OrderHints, day_number};
+use super::calendar::{self, Calendar, OrderHints, day_number};
 use super::stamp::{Day, Stamp};
 use crate::causes::TimeStyle;
 use crate::log::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 use crate::log::record::Problem;
 use crate::log::times::{NO_DELAY, Times, offset_minutes};
-use crate::log::unit::DAY;
+use crate::log::unit::{DAY, parse_duration};
 use crate::log::{Clock, DateOrder, Unit};
 use crate::words::quoted;
 
@@ -38,12 +38,24 @@ impl Spelling {
     }
 }
 
+/// What stands before a number's decimals.
+#[derive(Clone, Copy)]
+enum Mark {
+    Comma,
+    /// One that might as well stand between thousands.
+    DoubtfulComma,
+    Point,
+}
+
 /// What is known of the times from outside the column.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(in crate::formats) struct TimeHints {
     /// What they count, if a few are read at a time and so cannot tell.
     pub unit: Option<Unit>,
     pub order: OrderHints,
+    /// Whether the column is named as one of dates.
+    pub is_named_date: bool,
+    pub calendar: Calendar,
 }
 
 #[derive(Default)]
@@ -56,7 +68,7 @@ pub(in crate::formats) struct TimeColumn {
     has_time_of_day: bool,
     /// The records whose day is not yet known. Their ticks count from midnight.
     open_days: Vec<(usize, Day)>,
-    /// The first record with a decimal comma, one with a comma that might stand between thousands, and one with a point.
+    /// The first record with each [`Mark`].
     marks: [Option<usize>; 3],
     /// The latest date and its seconds since the epoch, since neighbouring rows mostly share one.
     latest_date: Option<(Date, i64)>,
@@ -83,9 +95,11 @@ impl TimeColumn {
 
     #[inline]
     pub fn push_delay(&mut self, text: &str) -> Result<(), Problem> {
-        match self.number(text) {
+        match self.number(text).or_else(|| parse_duration(text).inspect(|_| self.style = TimeStyle::Seconds)) {
             Some(delay) if delay.digits >= 0 => self.push(Spelling::Delay, delay),
-            _ => Err(format!("{} is not a delay; delays are numbers that are not negative", quoted(text))),
+            _ => {
+                Err(format!("{} is not a delay; write it like 90, 1.5 min or 0:01:30, and not negative", quoted(text)))
+            }
         }
     }
 
@@ -122,16 +136,17 @@ impl TimeColumn {
     fn number(&mut self, text: &str) -> Option<Decimal> {
         let (number, mark) = match Decimal::parse(text) {
             Some(number) if number.decimals == 0 => return Some(number),
-            Some(number) => (number, 2),
+            Some(number) => (number, Mark::Point),
             None => {
                 let (whole, fraction) = text.split_once(',')?;
+                let is_doubtful = fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0');
                 (
                     Decimal::parse(&format!("{whole}.{fraction}"))?,
-                    usize::from(fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0')),
+                    if is_doubtful { Mark::DoubtfulComma } else { Mark::Comma },
                 )
             }
         };
-        self.marks[mark].get_or_insert(self.ticks.len());
+        self.marks[mark as usize].get_or_insert(self.ticks.len());
         Some(number)
     }
 
@@ -198,7 +213,9 @@ impl TimeColumn {
     pub fn append(&mut self, mut other: Self) -> Result<(), Problem> {
         self.adopt(other.spelling, other.decimals)?;
         other.adopt(None, self.decimals)?;
-        self.style = other.style;
+        if !matches!(other.style, TimeStyle::Usual) {
+            self.style = other.style;
+        }
         let before = self.ticks.len();
         self.open_days.extend(other.open_days.into_iter().map(|(record, day)| (before + record, day)));
         self.marks = [0, 1, 2].map(|mark| self.marks[mark].or(other.marks[mark].map(|record| before + record)));
@@ -211,7 +228,7 @@ impl TimeColumn {
     /// Settles what the ticks mean. None if no record has a time; the error names the record at fault.
     pub fn finish(
         mut self,
-        hints: TimeHints,
+        hints: &mut TimeHints,
         notes: &mut Vec<String>,
     ) -> Result<(Option<Times>, Option<DateOrder>), (usize, Problem)> {
         match self.marks {
@@ -229,7 +246,8 @@ impl TimeColumn {
         }
         let order = calendar::order(&self.open_days, hints.order)?;
         let day = scaled(DAY, self.decimals).map_err(|problem| (0, problem))?;
-        let numbers = calendar::day_numbers(&self.open_days, order, |record| self.ticks[record] as f64 / day as f64);
+        let numbers =
+            hints.calendar.day_numbers(&self.open_days, order, |record| self.ticks[record] as f64 / day as f64);
         for (&(record, _), number) in self.open_days.iter().zip(numbers) {
             self.ticks[record] = self.ticks[record]
                 .saturating_add(scaled(number * DAY, self.decimals).map_err(|problem| (record, problem))?);
@@ -240,12 +258,13 @@ impl TimeColumn {
                 "Times lack their year or date, so one is made up, and it moves on where they start over.".to_owned(),
             );
         }
-        Ok((self.settle(hints.unit, notes)?, order))
+        Ok((self.settle(hints, notes)?, order))
     }
 
-    fn settle(mut self, known: Option<Unit>, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
+    fn settle(mut self, hints: &TimeHints, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
+        let known = hints.unit;
         let Some(spelling) = self.spelling else { return Ok(None) };
-        let mut unit = Unit { decimals: self.decimals, seconds: false };
+        let unit = Unit { decimals: self.decimals, seconds: matches!(self.style, TimeStyle::Seconds) };
         if spelling == Spelling::Delay {
             self.ticks.iter_mut().for_each(|ticks| *ticks = NO_DELAY.max(*ticks));
             return Ok(Some(Times { clock: Clock::Delay, unit, ticks: self.ticks, offsets: Vec::new() }));
@@ -253,24 +272,24 @@ impl TimeColumn {
         if let Some(record) = self.ticks.iter().position(|&ticks| ticks == MISSING) {
             return Err((
                 record,
-                "this event has no time, though others do; fill it in, or pass --no-time to go by file order"
+                "this event has no time, though others do; fill it in, remove the record if it is a total or a note, or pass --no-time to ignore all times"
                     .to_owned(),
             ));
         }
+        let mut are_dates = true;
         if spelling == Spelling::Number {
             let may_be_dates = known.is_none_or(|known| known.seconds);
-            unit.seconds = may_be_dates && (self.read_as_epoch(notes)? || self.read_as_compact_dates(notes));
-            unit.decimals = self.decimals;
-        } else {
-            unit.seconds = true;
-            if !self.has_time_of_day && known.is_none() && spelling == Spelling::WithOffset {
-                let offsets = std::mem::take(&mut self.offsets);
-                self.ticks.iter_mut().zip(offsets).for_each(|(ticks, minutes)| *ticks += 60 * i64::from(minutes));
-                notes.push("Every time is a midnight, so delays count calendar days.".to_owned());
-            }
+            are_dates = may_be_dates
+                && (self.read_as_epoch(notes)?
+                    || self.read_as_compact_dates(notes)
+                    || !unit.seconds && self.read_as_serial_days(hints.is_named_date || known.is_some(), notes));
+        } else if !self.has_time_of_day && known.is_none() && spelling == Spelling::WithOffset {
+            let offsets = std::mem::take(&mut self.offsets);
+            self.ticks.iter_mut().zip(offsets).for_each(|(ticks, minutes)| *ticks += 60 * i64::from(minutes));
+            notes.push("Every time is a midnight, so delays count calendar days.".to_owned());
         }
-        let clock = if unit.seconds { Clock::Calendar } else { Clock::Number };
-        unit.seconds |= matches!(self.style, TimeStyle::Seconds);
+        let clock = if are_dates { Clock::Calendar } else { Clock::Number };
+        let unit = Unit { decimals: self.decimals, seconds: unit.seconds || are_dates };
         Ok(Some(Times { clock, unit, ticks: self.ticks, offsets: self.offsets }))
     }
 }

@@ -3,13 +3,16 @@
 use jiff::civil::{self, Date};
 
 use super::column::TimeColumn;
-use crate::log::decimal::MAX_DECIMALS;
+use crate::log::decimal::{MAX_DECIMALS, power_of_ten};
 use crate::log::record::Problem;
 use crate::log::times::EPOCH;
-use crate::log::unit::DAY;
+use crate::log::unit::{DAY, EPOCH_SECONDS};
 
-/// Plain numbers are taken as seconds since 1970 if they all lie between 1990 and 2100.
-const EPOCH_SECONDS: std::ops::Range<i64> = 631_152_000..4_102_444_800;
+/// A spreadsheet's numbers for 1 January 1970, and for the days from 1990 to 2060.
+const SERIAL_EPOCH: i64 = 25_569;
+const SERIAL_DAYS: std::ops::Range<i64> = 32_874..58_441;
+/// With fewer decimals than a spreadsheet writes, such numbers could well be seconds.
+const SERIAL_DECIMALS: u8 = 5;
 
 impl TimeColumn {
     pub(super) fn read_as_epoch(&mut self, notes: &mut Vec<String>) -> Result<bool, (usize, Problem)> {
@@ -34,14 +37,41 @@ impl TimeColumn {
             ));
         }
         self.decimals += finer;
-        // The same instants get the same ticks, however they were written.
+        self.drop_idle_decimals();
+        self.offsets = vec![0; self.ticks.len()];
+        notes.push(format!("Times are read as {name} since 1970, going by their size."));
+        Ok(true)
+    }
+
+    /// The same instants get the same ticks, however they were written.
+    fn drop_idle_decimals(&mut self) {
         while self.decimals > 0 && self.ticks.iter().all(|ticks| ticks % 10 == 0) {
             self.ticks.iter_mut().for_each(|ticks| *ticks /= 10);
             self.decimals -= 1;
         }
-        self.offsets = vec![0; self.ticks.len()];
-        notes.push(format!("Times are read as {name} since 1970, going by their size."));
-        Ok(true)
+    }
+
+    /// A spreadsheet saves a date whose cell has lost its format as days since 1899. Unless they are known to be
+    /// dates, such numbers must show it by falling on whole seconds.
+    pub(super) fn read_as_serial_days(&mut self, are_dates: bool, notes: &mut Vec<String>) -> bool {
+        let one = power_of_ten(self.decimals);
+        let seconds = |ticks: i64| (ticks - SERIAL_EPOCH * one) as f64 / one as f64 * DAY as f64;
+        // Half of the last decimal, and a little for the floats.
+        let slack = 0.501 * DAY as f64 / one as f64 + 1e-5;
+        let is_whole = |&ticks: &i64| (seconds(ticks) - seconds(ticks).round()).abs() <= slack;
+        if !self.ticks.iter().all(|ticks| SERIAL_DAYS.contains(&(ticks / one))) {
+            return false;
+        }
+        let are_whole = self.ticks.iter().all(is_whole);
+        if !(are_dates || are_whole && self.decimals >= SERIAL_DECIMALS) {
+            return false;
+        }
+        self.decimals = if are_whole { 0 } else { 3 };
+        let scale = power_of_ten(self.decimals) as f64;
+        self.ticks.iter_mut().for_each(|ticks| *ticks = (seconds(*ticks) * scale).round() as i64);
+        self.drop_idle_decimals();
+        notes.push("Times are read as a spreadsheet's dates, which count days since 1899.".to_owned());
+        true
     }
 
     /// Dates such as 20240331 and 20240331140500 pass for numbers, whose differences would be nonsense.

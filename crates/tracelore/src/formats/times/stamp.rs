@@ -238,6 +238,10 @@ impl Stamp {
             .then(|| (Self { day, time, offset }, text.len() - cursor.0.len()))
     }
 
+    pub fn has_day(self) -> bool {
+        self.day != Day::Absent
+    }
+
     /// Whether `text` is a time of day that needs a date before it.
     pub fn is_time_of_day(text: &str) -> bool {
         let mut cursor = Cursor(text);

@@ -106,7 +106,8 @@ impl RandomAutomaton {
     fn state(&self, row: &[Vec<Transition>], encoding: &Encoding, random: &mut Random) -> State {
         let [events, bins] = [self.symbols, self.bins].map(|size| {
             let weights: Vec<f64> = (0..size).map(|_| random.random()).collect();
-            weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect::<Vec<f64>>()
+            let total: f64 = weights.iter().sum();
+            weights.iter().map(|weight| weight / total).collect::<Vec<f64>>()
         });
         let below = |delay: i64| encoding.timing.as_ref().map_or(0.0, |timing| timing.share_below(&bins, delay));
         let moves = (0..).zip(row).zip(events).map(|((event, transitions), chance): ((Symbol, _), f64)| {

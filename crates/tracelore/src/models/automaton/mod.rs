@@ -88,7 +88,11 @@ pub(crate) fn learn(
         progress.begin("Learning the automaton", Some(tape.tokens.len() as u64));
         greedy::learn(&tape, rules, progress)?
     };
-    Ok(Automaton::fit(count::count(&structure, &cells, &cases), options.method, cases.empty_count(), cases.encoding))
+    let mut states = count::count(&structure, &cells, &cases);
+    if states.len() < rules.max_states {
+        states::part_end_from_start(&mut states);
+    }
+    Ok(Automaton::fit(states, options.method, cases.empty_count(), cases.encoding))
 }
 
 /// A structure is learned from the cases whose start was seen. Where those are too few, all count as seen.

@@ -216,6 +216,14 @@ impl Process for Automaton {
         events.chain([ending]).map(f64::exp).collect()
     }
 
+    fn finite_state(&self, cursor: &Cursor) -> Option<usize> {
+        match *cursor {
+            Cursor::Start => Some(0),
+            Cursor::In(state) => Some(state as usize + 1),
+            Cursor::Lost => None,
+        }
+    }
+
     fn next_bins(&self, cursor: &Self::Cursor, symbol: Symbol) -> Vec<f64> {
         let place = self.locate(*cursor, symbol);
         (0..self.shape.bins).map(|bin| self.ln_bin(place, symbol, bin).exp()).collect()

@@ -98,6 +98,19 @@ impl Move {
     }
 }
 
+/// No case ends before its first event, so the search saves a state by ending cases in the start. If none goes on
+/// from there, that would only look like a loop, and the end gets a state of its own.
+pub(super) fn part_end_from_start(states: &mut Vec<State>) {
+    let ([goes, ends], end) = (states[0].counts().goes_and_ends(), states.len() as StateId);
+    if goes > 0 || ends == 0 {
+        return;
+    }
+    let transitions = states.iter_mut().flat_map(|state| &mut state.moves).flat_map(|found| &mut found.transitions);
+    transitions.filter(|transition| transition.to == 0).for_each(|transition| transition.to = end);
+    states[0].ends = 0;
+    states.push(State { ends, ..State::default() });
+}
+
 /// The numbers of states and transitions, in words.
 pub(super) fn size(states: &[State]) -> String {
     let transitions = states.iter().flat_map(|state| &state.moves).map(|found| found.transitions.len()).sum();

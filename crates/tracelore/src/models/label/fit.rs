@@ -16,6 +16,8 @@ use crate::{Error, Progress, Result};
 const LONGEST_LESSON: usize = 4096;
 /// A lattice or a network holds about this many numbers at a time, so a very long case is labelled in pieces.
 const HELD_NUMBERS: usize = 1 << 22;
+/// With less loss than this for each event, the labels are all but certain.
+const SLIGHT_LOSS: f64 = 0.05;
 const MAX_ROWS: usize = 1 << 26;
 
 /// A labelled log, ready for any method.
@@ -111,7 +113,13 @@ impl Material {
         let extractor = features.extractor(&self.sheet);
         let blocks: Vec<_> =
             grouped(&pieces, longest).into_par_iter().map(|group| extractor.block(group, truth)).collect();
-        let optimiser = Lbfgs { l1: options.c1, l2: c2, iterations: options.iterations, tolerance };
+        let optimiser = Lbfgs {
+            l1: options.c1,
+            l2: c2,
+            iterations: options.iterations,
+            tolerance,
+            floor: SLIGHT_LOSS * event_count(stretches) as f64,
+        };
         let (weights, objective) =
             Weights::learn(&Course { features: &features, blocks: &blocks, labels, optimiser, options, progress })?;
         Ok(Fit { method, features, weights, objective })

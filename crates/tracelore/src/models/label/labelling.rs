@@ -75,7 +75,7 @@ impl<'a> Labelling<'a> {
     }
 
     /// A row for each event, or for the last of each case: its label, the confidence, and any label that it had.
-    pub fn into_table(self, last_only: bool) -> Table<'a> {
+    pub(crate) fn into_table(self, last_only: bool) -> Table<'a> {
         let (log, width) = (self.log, 2 + usize::from(self.given.is_some()));
         log.event_table(&["label", "confidence", "given"][..width], last_only, move |case| {
             let cells = |event| {

@@ -18,8 +18,10 @@ const STEP: f64 = 4.0;
 const PENALTIES: [f64; 2] = [0.01, 1000.0];
 /// Another setting must lower the held-out error by this share.
 const LEAST_GAIN: f64 = 0.002;
-/// Those of a trial and of the final fit.
-const TOLERANCES: [f64; 2] = [3e-3, 5e-6];
+/// A penalty that is known only roughly is not worth fitting to as closely as one that was asked for.
+const TRIAL_TOLERANCE: f64 = 3e-3;
+const CHOSEN_TOLERANCE: f64 = 1e-3;
+const GIVEN_TOLERANCE: f64 = 5e-6;
 
 /// The best settings so far, and their error.
 struct Search<'a> {
@@ -40,7 +42,7 @@ impl Search<'_> {
     fn tries(&mut self, settings: Settings) -> Result<bool> {
         let quiet = Quiet::new(self.progress);
         let error = |fold: &Fold| {
-            let fit = self.material.fit(&fold.train, self.options, settings, TOLERANCES[0], &quiet)?;
+            let fit = self.material.fit(&fold.train, self.options, settings, TRIAL_TOLERANCE, &quiet)?;
             fit.test(self.material, &fold.test, squared_error, &quiet)
         };
         let error: f64 = self.folds.par_iter().map(error).collect::<Result<Vec<_>>>()?.into_iter().sum();
@@ -94,9 +96,20 @@ pub(super) fn tuned_fit(
         let mut search = Search { material, options, folds, best: (settings, f64::INFINITY), progress };
         search.run()?;
         settings = search.best.0;
-        let context = options.templates.is_none().then(|| format!("--context {} ", settings.reach.context));
-        progress.remark(&format!("Chosen on held-out events: {}--c2 {}.", context.unwrap_or_default(), settings.c2));
+        let is_context_open = options.templates.is_none() && options.context.is_none();
+        let context = is_context_open.then(|| format!(" --context {}", settings.reach.context));
+        let chosen: String =
+            context.into_iter().chain(options.c2.is_none().then(|| format!(" --c2 {}", settings.c2))).collect();
+        if !chosen.is_empty() {
+            progress.remark(&format!("Chosen on held-out events:{chosen}."));
+        }
     }
     progress.begin("Learning the labels", None);
-    material.fit(stretches, options, settings, TOLERANCES[1], progress)
+    material.fit(
+        stretches,
+        options,
+        settings,
+        if options.c2.is_some() { GIVEN_TOLERANCE } else { CHOSEN_TOLERANCE },
+        progress,
+    )
 }

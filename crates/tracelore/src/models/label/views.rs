@@ -18,12 +18,23 @@ impl Labeller {
         })
     }
 
-    /// The labels, and how they followed each other in training.
+    /// The labels, and how they followed each other in training. Drawings grow from the first, so that is the busiest.
     pub(crate) fn graph(&self) -> Graph {
-        let nodes = self.about.labels.iter().map(|label| Node { label: label.clone(), ..Node::default() }).collect();
+        let busiest = self.follows().max_by_key(|&(_, _, count, _)| count).map_or(0, |(from, ..)| from);
+        let place = |label: usize| {
+            if label == busiest {
+                0
+            } else if label == 0 {
+                busiest
+            } else {
+                label
+            }
+        };
+        let node = |at: usize| Node { label: self.about.labels[place(at)].clone(), ..Node::default() };
+        let nodes = (0..self.about.labels.len()).map(node).collect();
         let edge = |(from, to, count, share): (_, _, u32, _)| Edge {
-            from,
-            to,
+            from: place(from),
+            to: place(to),
             detail: percent(share),
             weight: count.into(),
             ..Edge::default()

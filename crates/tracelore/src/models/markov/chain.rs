@@ -126,6 +126,10 @@ impl Process for Chain {
         (0..=self.shape.end()).map(|outcome| self.follow(cursor.context, outcome).0.exp()).collect()
     }
 
+    fn finite_state(&self, cursor: &Cursor) -> Option<usize> {
+        Some(cursor.context as usize)
+    }
+
     fn next_bins(&self, cursor: &Cursor, symbol: Symbol) -> Vec<f64> {
         (0..self.shape.bins).map(|bin| self.ln_bin(cursor.previous, symbol, bin).exp()).collect()
     }

@@ -125,7 +125,7 @@ fn filters<'a>(log: &'a Log, selection: &Selection) -> Vec<(&'a str, Vec<Option<
 
 fn clock(log: &Log) -> Value {
     let Some(times) = &log.times else { return Value::Null };
-    let origin = times.ticks.iter().min().filter(|_| times.clock != Clock::Delay).copied().unwrap_or(0);
+    let origin = log.period().map_or(0, |[first, _]| first);
     let kind = match times.clock {
         Clock::Calendar => "calendar",
         Clock::Number => "number",
@@ -141,7 +141,7 @@ fn actions(debrief: &Debrief, selection: &Selection, mut quotes: BTreeMap<usize,
     for (event, &phase) in debrief.episodes.phases.of_events.iter().enumerate() {
         selection.place(log.in_whole(event)).into_iter().for_each(|place| phases[place] = i16::from(phase));
     }
-    let origin = whole.times.as_ref().and_then(|times| times.ticks.iter().min().copied()).unwrap_or(0);
+    let origin = whole.period().map_or(0, |[first, _]| first);
     let times = selection.lanes.iter().flat_map(|(case, stretch, _)| {
         stretch.clone().scan(0_i64, move |elapsed, action| {
             *elapsed = elapsed.saturating_add(whole.delay(*case, action).unwrap_or(0));
@@ -154,17 +154,12 @@ fn actions(debrief: &Debrief, selection: &Selection, mut quotes: BTreeMap<usize,
     });
     let offset =
         |action: usize| whole.times.as_ref()?.offsets.get(action).copied().filter(|&minutes| minutes != NO_OFFSET);
-    let file = |action: usize| {
-        whole
-            .origin(action)
-            .and_then(|(source, _)| whole.sources().iter().position(|other| std::ptr::eq(other, source)))
-    };
     json!({
         "type": column(&mut |action| whole.events[action].into()),
         "time": Value::from_iter(times),
         "offset": selection.actions().any(|action| offset(action).is_some_and(|minutes| minutes != 0)).then(|| column(&mut |action| offset(action).into())),
         "line": column(&mut |action| whole.origin(action).map_or(0, |(_, line)| line).into()),
-        "file": (whole.sources().len() > 1).then(|| column(&mut |action| file(action).into())),
+        "file": (whole.sources().len() > 1).then(|| column(&mut |action| whole.source_of(action).into())),
         "phase": phases,
         "quote": column(&mut |action| quotes.remove(&action).unwrap_or_default().into()),
     })
@@ -210,7 +205,7 @@ fn pairing(debrief: &Debrief, case: usize, Pairing { normal, columns, is_excerpt
 
 /// The thesis's box plot, with the unusual cases and a sample of the others as dots.
 fn spread(debrief: &Debrief, selection: &Selection) -> Value {
-    let Spread { means, box_plot: plot } = Spread::of(&debrief.chain, debrief.log, debrief.baseline.log());
+    let Spread { means, box_plot: plot } = &debrief.spread;
     let is_sampled = thinned(selection.lanes.len(), PLOTTED_CASES);
     let dots = selection
         .lanes

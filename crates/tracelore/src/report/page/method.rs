@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::selection::Selection;
 use crate::debrief::Debrief;
 use crate::detect::{Baseline, DetectMethod};
-use crate::log::{Clock, Log};
+use crate::log::Log;
 use crate::words::{count, file_name, percent, thousands, times};
 
 pub(super) fn file_names(log: &Log) -> String {
@@ -18,17 +18,14 @@ pub(super) fn file_names(log: &Log) -> String {
 pub(super) fn sentences(debrief: &Debrief) -> Vec<String> {
     let (summary, whole) = (&debrief.summary, debrief.log.whole());
     let noun = if debrief.log.ruled_story().is_some() { "action" } else { "event" };
-    let span =
-        whole.times.as_ref().filter(|times| times.clock != Clock::Delay && times.unit.seconds).and_then(|times| {
-            Some(format!(
-                ", over {}",
-                times.unit.phrase(times.ticks.iter().max()?.saturating_sub(*times.ticks.iter().min()?))
-            ))
-        });
+    let span = whole.period().zip(whole.clock().filter(|(_, unit)| unit.seconds));
+    let span = span.map(|([first, last], (_, unit))| format!(", over {}", unit.phrase(last.saturating_sub(first))));
     let (events, cases, typical) =
         (count(summary.events, noun), count(summary.cases, "case"), thousands(summary.case_length[1]));
-    let mut sentences =
-        vec![format!("The log has {events} in {cases}{}, and a typical case has {typical}.", span.unwrap_or_default())];
+    let mut sentences = vec![format!(
+        "The log has {events} in {cases}{}, and a typical case has {typical} of them.",
+        span.unwrap_or_default()
+    )];
     sentences.extend(commonest_path(debrief.log));
     if let Some(story) = debrief.log.story() {
         let mut key: BTreeMap<&str, usize> = BTreeMap::new();
@@ -36,8 +33,8 @@ pub(super) fn sentences(debrief: &Debrief) -> Vec<String> {
             .filter(|&action| story.marks(action).key_moment)
             .for_each(|action| *key.entry(whole.event_name(action)).or_default() += 1);
         let listed: Vec<String> =
-            key.iter().take(6).map(|(name, &number)| format!("{name} ({})", times(number))).collect();
-        sentences.extend((!key.is_empty()).then(|| format!("Its key moments are {}.", listed.join(", "))));
+            key.iter().take(6).map(|(name, &number)| format!("{} {name}", thousands(number))).collect();
+        sentences.extend((!key.is_empty()).then(|| format!("Key moments: {}.", listed.join(", "))));
         sentences.extend(
             (!story.gaps().is_empty())
                 .then(|| format!("The cause of an action is missing from the log {}.", times(story.gaps().len()))),
@@ -157,17 +154,11 @@ pub(super) fn facts(debrief: &Debrief) -> Vec<(&'static str, String)> {
     facts
 }
 
-/// The command, as it would be typed in the log's folder.
+/// The command, as it would be typed.
 pub(super) fn command(arguments: &[String]) -> Option<String> {
     let word = |word: &String| {
-        let (flag, value) =
-            word.split_at(if word.starts_with("--") { word.find('=').map_or(0, |at| at + 1) } else { 0 });
-        let path = std::path::Path::new(value);
-        let is_path = path.exists() || path.parent().is_some_and(|folder| folder.is_dir());
-        let word = flag.to_owned() + if is_path || value.starts_with("-o") { file_name(value) } else { value };
-        let word = if value.starts_with("-o") && !word.starts_with("-o") { format!("-o{word}") } else { word };
         let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:=%+".contains(c));
-        if is_plain { word } else { format!("'{}'", word.replace('\'', "'\\''")) }
+        if is_plain { word.clone() } else { format!("'{}'", word.replace('\'', "'\\''")) }
     };
     (!arguments.is_empty()).then(|| format!("tracelore {}", arguments.iter().map(word).collect::<Vec<_>>().join(" ")))
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::causes::{Direction, Neighbours};
 use crate::debrief::Debrief;
+use crate::stats::scattered;
 
 /// The page holds no more actions or cases than this, and no more of one case than [`LONGEST_LANE`].
 const MOST_ACTIONS: usize = 90_000;
@@ -42,10 +43,7 @@ impl Selection {
         debrief.moments.iter().for_each(|moment| take(whole.case_of(moment.action), Some(moment.action), usize::MAX));
         let causes = log.story().map(|story| Neighbours::new(story, Direction::Causes));
         for moment in &debrief.moments {
-            let behind = causes
-                .iter()
-                .flat_map(|causes| causes.reach(moment.action, CAUSES_OF_A_MOMENT))
-                .map(|(action, _)| action);
+            let behind = causes.iter().flat_map(|causes| causes.reach(moment.action, CAUSES_OF_A_MOMENT));
             moment
                 .chain
                 .iter()
@@ -58,9 +56,9 @@ impl Selection {
             let focus = detection.verdicts[case].odd_events.first().map(|&event| log.in_whole(event));
             take(case, focus, if fits { MOST_ACTIONS } else { FOR_UNUSUAL });
         }
-        // Multiples of the golden ratio give a sample that is spread evenly, wherever it stops.
+        // The sample is spread evenly, wherever it stops.
         let mut rest: Vec<usize> = (0..whole.case_count()).collect();
-        rest.sort_unstable_by_key(|&case| (case as u32).wrapping_mul(0x9e37_79b9));
+        rest.sort_unstable_by_key(|&case| scattered(case));
         rest.into_iter().for_each(|case| take(case, None, MOST_ACTIONS));
         let mut place = 0;
         let lanes = stretches.into_iter().enumerate().filter_map(|(case, stretch)| {

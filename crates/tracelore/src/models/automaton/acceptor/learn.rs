@@ -109,7 +109,7 @@ fn contradiction(log: &Log, pair: [usize; 2]) -> Error {
 }
 
 /// The cases that have a label, each with whether it is accepted.
-fn labelled_cases(log: &Log, options: &AcceptorOptions, progress: &dyn Progress) -> Result<Vec<(usize, bool)>> {
+pub(super) fn verdicts(log: &Log, options: &AcceptorOptions) -> Result<Vec<(usize, bool)>> {
     if log.label(0).is_none() {
         return Err(Error::Unsuitable(
             "the cases have no labels; name their column with --label, or use an Abbadingo file".to_owned(),
@@ -131,6 +131,12 @@ fn labelled_cases(log: &Log, options: &AcceptorOptions, progress: &dyn Progress)
             )),
         }
     }
+    Ok(labelled)
+}
+
+/// The same, with some on each side to learn from.
+fn labelled_cases(log: &Log, options: &AcceptorOptions, progress: &dyn Progress) -> Result<Vec<(usize, bool)>> {
+    let labelled = verdicts(log, options)?;
     for (side, name) in [(true, "accept"), (false, "reject")] {
         if labelled.iter().all(|&(_, accepted)| accepted != side) {
             let found: BTreeSet<&str> = log.labels.iter().collect();

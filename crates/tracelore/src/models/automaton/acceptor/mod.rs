@@ -52,6 +52,12 @@ impl Acceptor {
         (0..log.case_count()).map(|case| self.ends_well(&self.path(&encoded, case))).collect()
     }
 
+    /// The share of the labelled cases of `log` that are judged as their labels say.
+    pub fn accuracy(&self, log: &Log, options: &AcceptorOptions, progress: &dyn Progress) -> crate::Result<f64> {
+        let (labelled, accepts) = (learn::verdicts(log, options)?, self.accepts(log, progress));
+        Ok(labelled.iter().filter(|&&(case, wanted)| accepts[case] == wanted).count() as f64 / labelled.len() as f64)
+    }
+
     /// A row for each event, with its state and its case's verdict. An empty case gets one row.
     pub(crate) fn state_table<'a>(&'a self, log: &'a Log, last_only: bool, progress: &dyn Progress) -> Table<'a> {
         let encoded = self.encoding.encode(log, progress);

@@ -3,7 +3,7 @@
 //! The hidden state moves by a logistic regression on the event's own fields, one for each state that it leaves. The
 //! label comes from another, with weights on all features that the states share, and each state's own on those fields.
 
-use std::hash::BuildHasher;
+use rand::RngExt;
 
 use rayon::prelude::*;
 use tracelore_lattice::{Expectations, Matrix};
@@ -17,6 +17,7 @@ use super::{Course, Rows};
 use crate::Result;
 use crate::models::label::features::Block;
 use crate::stats::Lbfgs;
+use crate::stats::seeded;
 
 const USUAL_STATES: [usize; 2] = [2, 8];
 /// Every start gets a few rounds, and the best goes on. Large sets, which have few bad optima, get only the first.
@@ -101,10 +102,12 @@ pub(super) fn output_loss(view: View, rows: Rows, block: &Block, expected: &Expe
 /// A first guess at the states. The first start takes them to be the labels, and others a random function of the
 /// label and the event.
 fn guess(block: &Block, states: usize, start: usize, seed: u64) -> Expectations {
-    let hasher = foldhash::quality::FixedState::with_seed(seed);
     let favourite = |event: usize| match start {
         0 => block.truth[event].into(),
-        _ => hasher.hash_one((start as u64, block.truth[event], block.paired.slots(event).get(1))) as usize,
+        _ => {
+            let input = block.paired.slots(event).get(1).map_or(0, |&slot| u64::from(slot));
+            seeded(seed, (start as u64) << 56 | u64::from(block.truth[event]) << 32 | input).random::<u32>() as usize
+        }
     };
     let emissions = Matrix::from_fn(block.len(), states, |event, state| {
         0.2 / states as f64 + if favourite(event) % states == state { 0.8 } else { 0.0 }

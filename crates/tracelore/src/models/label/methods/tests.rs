@@ -32,7 +32,7 @@ fn with_course(templates: &str, labels: usize, longest: usize, check: impl Fn(&C
     let features = Features::fit(&sheet, &examples.truth, &examples.stretches, templates, [1, 1]);
     let blocks: Vec<Block> =
         examples.stretches.chunks(12).map(|part| features.extractor(&sheet).block(part, &examples.truth)).collect();
-    let optimiser = Lbfgs { l1: 0.0, l2: 1.0, iterations: 1, tolerance: 0.0 };
+    let optimiser = Lbfgs { l1: 0.0, l2: 1.0, iterations: 1, tolerance: 0.0, floor: 1.0 };
     let (labels, options) = (examples.labels.len(), &LabelOptions::default());
     check(&Course { features: &features, blocks: &blocks, labels, optimiser, options, progress: &Silent });
 }

@@ -1,0 +1,66 @@
+//! The cases that leave a log's main ways, which would vouch for each other if they were learned from.
+//!
+//! A system's ordinary steps are each in many cases, or missing from many. Its failures have events of their own, or
+//! lack ordinary ones. So a wide gap shows in the shares of cases that have or lack each type. A process with a long
+//! tail of rare steps has no such gap, and so no exceptions.
+
+use super::normal::Bag;
+use super::tape::Trace;
+
+/// In fewer cases than this, gaps come by chance.
+const FEWEST_CASES: usize = 300;
+/// A gap is a fall by this factor, from at least the first of these shares of the cases to at most the second.
+const GAP: usize = 5;
+const GAP_SHARES: [f64; 2] = [0.02, 0.04];
+/// One or two rare ways may well be ordinary branches, and are exceptions only up to this share of the cases in all.
+const FEW_KINDS_SHARE: f64 = 0.0075;
+/// Failures are varied, so from this many unrelated kinds on they may be up to the larger share.
+const MANY_KINDS: usize = 3;
+const MANY_KINDS_SHARE: f64 = 0.1;
+
+/// For each of `traces`, whether it is an exception. They have so many `symbols`.
+pub(super) fn exceptions(traces: &[Trace], symbols: usize) -> Vec<bool> {
+    let mut minorities = if traces.len() < FEWEST_CASES { Vec::new() } else { minorities(traces, symbols) };
+    minorities.sort_by_key(|cases| std::cmp::Reverse(cases.len()));
+    let [least_above, most_below] = GAP_SHARES.map(|share| (share * traces.len() as f64) as usize);
+    let follows_gap = |&at: &usize| {
+        let (above, below) = (at.checked_sub(1).map_or(traces.len(), |at| minorities[at].len()), minorities[at].len());
+        below <= most_below && above >= least_above.max(GAP * below)
+    };
+    let mut candidates =
+        (0..minorities.len()).filter(follows_gap).filter_map(|at| few(&minorities[at..], traces.len()));
+    candidates.next().unwrap_or_else(|| vec![false; traces.len()])
+}
+
+/// Which of so many `cases` are in any of the `rare` minorities, the largest first, unless too many are.
+fn few(rare: &[Vec<u32>], cases: usize) -> Option<Vec<bool>> {
+    let (mut is_in, mut count, mut kinds) = (vec![false; cases], 0, 0);
+    for minority in rare {
+        let fresh = minority.iter().filter(|&&case| !std::mem::replace(&mut is_in[case as usize], true)).count();
+        count += fresh;
+        kinds += usize::from(2 * fresh > minority.len() && 10 * fresh >= rare[0].len());
+    }
+    let most = if kinds >= MANY_KINDS { MANY_KINDS_SHARE } else { FEW_KINDS_SHARE };
+    (count as f64 <= most * cases as f64).then_some(is_in)
+}
+
+/// For each symbol, the cases that have it, or if most do, the whole cases that lack it.
+fn minorities(traces: &[Trace], symbols: usize) -> Vec<Vec<u32>> {
+    let (mut bag, mut holders) = (Bag::new(symbols), vec![Vec::new(); symbols]);
+    for (trace, case) in traces.iter().zip(0..) {
+        bag.fill(trace);
+        bag.present.iter().for_each(|&symbol| holders[symbol as usize].push(case));
+    }
+    let minority = |holders: Vec<u32>| {
+        if 2 * holders.len() <= traces.len() {
+            return holders;
+        }
+        let mut holders = holders.into_iter().peekable();
+        let cases = (0..).zip(traces);
+        cases
+            .filter(|(case, trace)| holders.next_if_eq(case).is_none() && trace.is_countable)
+            .map(|(case, _)| case)
+            .collect()
+    };
+    holders.into_iter().map(minority).collect()
+}
