@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use tracelore::formats;
 use tracelore::models::{AnyModel, DecodeOptions, Endings, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
-use tracelore::{Log, Model, Result, Table, check_output};
+use tracelore::{Log, Model, Progress, Result, Table, check_output};
 
 use crate::arguments::{Applied, Arguments, Command, LogOutput};
 use crate::judge;
@@ -45,6 +45,7 @@ pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<
             applied.check_output()?;
             let model = AnyModel::load(&applied.model)?;
             let log = formats::read(&applied.input.logs, &model.read_options(applied.input.options()?), terminal)?;
+            terminal.begin("Running the model", None);
             terminal.show(
                 model.decode(&log, DecodeOptions { last_only: last, confidence }, terminal)?,
                 &applied.output.path,
@@ -94,6 +95,7 @@ fn apply(
     applied.check_output()?;
     let model = Model::load(model)?;
     let log = formats::read(&input.logs, &model.read_options(input.options()?), terminal)?;
+    terminal.begin("Running the model", None);
     let run =
         endings.map_or_else(|| model.run(&log, terminal), |endings| model.run_with_endings(&log, endings, terminal));
     terminal.show(table(&run), &output.path)

@@ -61,7 +61,12 @@ impl Terminal {
 
     /// Writes `table` to `path`, in aligned columns if that is a terminal.
     pub fn show(&self, table: Table, path: &Path) -> Result<()> {
-        self.clear();
+        // Rows are made as they are written, but whatever reads a pipe may be using the screen.
+        if path == Path::new("-") {
+            self.clear()
+        } else {
+            self.begin("Writing", None)
+        }
         if is_screen(path) { write_file(path, |out| table.write_aligned(out)) } else { write_table(table, path) }
     }
 }

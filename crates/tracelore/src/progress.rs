@@ -33,21 +33,27 @@ pub struct Silent;
 
 impl Progress for Silent {}
 
-/// Holds back the remarks of inner work, which would repeat or confuse those of the outer job.
+/// Holds back the news of inner work, which would repeat or confuse those of the outer job.
 pub(crate) struct Quiet<'a> {
     outer: &'a dyn Progress,
     shows_tasks: bool,
+    shows_remarks: bool,
 }
 
 impl<'a> Quiet<'a> {
     /// Passes on only the wish to stop.
     pub fn new(outer: &'a dyn Progress) -> Self {
-        Self { outer, shows_tasks: false }
+        Self { outer, shows_tasks: false, shows_remarks: false }
     }
 
     /// Passes on tasks and their steps too.
     pub fn with_bars(outer: &'a dyn Progress) -> Self {
-        Self { outer, shows_tasks: true }
+        Self { shows_tasks: true, ..Self::new(outer) }
+    }
+
+    /// Passes on remarks, for work that runs beside other work and so can have no bar of its own.
+    pub fn with_remarks(outer: &'a dyn Progress) -> Self {
+        Self { shows_remarks: true, ..Self::new(outer) }
     }
 }
 
@@ -61,6 +67,12 @@ impl Progress for Quiet<'_> {
     fn advance(&self, steps: u64) {
         if self.shows_tasks {
             self.outer.advance(steps);
+        }
+    }
+
+    fn remark(&self, text: &str) {
+        if self.shows_remarks {
+            self.outer.remark(text);
         }
     }
 

@@ -94,14 +94,24 @@ pub fn debrief<'a>(
     options: &DebriefOptions,
     progress: &dyn Progress,
 ) -> Result<Debrief<'a>> {
-    let (normal, quiet) = (baseline.log().unwrap_or(log), Quiet::with_bars(progress));
-    let detection = detect(log, baseline, &options.detect, progress)?;
-    let spread = Spread::of(log, baseline.log(), options.detect.threshold, &quiet)?;
-    let automaton =
+    options.detect.check(baseline)?;
+    let (normal, quiet) = (baseline.log().unwrap_or(log), Quiet::new(progress));
+    progress.begin("Learning what is normal and what is not", Some(4));
+    let learn =
+        |learner: Learner| Model::learn(normal, &learner, &options.learn, &quiet).inspect(|_| progress.advance(1));
+    let judge = || {
+        let detection = detect(log, baseline, &options.detect, &Quiet::with_remarks(progress))?;
+        progress.advance(1);
+        Spread::of(log, baseline.log(), options.detect.threshold, &quiet).map(|spread| (detection, spread))
+    };
+    let readable =
         AutomatonOptions { max_states: Some(READABLE_STATES), patience: PATIENCE, ..AutomatonOptions::default() };
-    let automaton = Model::learn(normal, &Learner::Automaton(automaton), &options.learn, &quiet)?;
-    let chain = Model::learn(normal, &Learner::Markov(MarkovOptions { order: Some(1) }), &options.learn, &quiet)?;
-    let hmm = Model::learn(normal, &Learner::Hmm(quick_hmm()), &options.learn, &quiet)?;
+    // Each has stretches that keep only one core busy.
+    let ((judged, chain), (automaton, hmm)) = rayon::join(
+        || (judge(), learn(Learner::Markov(MarkovOptions { order: Some(1) }))),
+        || rayon::join(|| learn(Learner::Automaton(readable)), || learn(Learner::Hmm(quick_hmm()))),
+    );
+    let ((detection, spread), automaton, chain, hmm) = (judged?, automaton?, chain?, hmm?);
     progress.begin("Choosing what to show", None);
     let ((episodes, changes), (moments, summary)) = rayon::join(
         || (fold(log, &hmm, &detection), baseline.log().map(|baseline| compare(baseline, log))),

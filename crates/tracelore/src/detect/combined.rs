@@ -11,7 +11,7 @@ use super::profile::{Group, Peers, Profile, grouping, groups, is_active, values}
 use super::reasons::{Reason, Reasoner};
 use super::ruling::{Ruling, rulings};
 use super::tape::{Tape, Trace, Vocabulary};
-use super::views::{Marks, Scorer, Scores, View};
+use super::views::{Scorer, Scores, View, marks_of};
 use super::{DetectOptions, Detection};
 use crate::log::Log;
 use crate::{Progress, Result};
@@ -25,10 +25,6 @@ struct Judged<'a> {
     cases: Vec<usize>,
     scores: Vec<Scores>,
     judgements: Vec<Judgement>,
-}
-
-fn marks_of(scores: &[Scores]) -> Vec<Marks> {
-    scores.iter().map(|scores| scores.marks).collect()
 }
 
 /// The cases of `log` in the terms of `profile`.
@@ -103,7 +99,7 @@ pub(super) fn alone(log: &Log, options: &DetectOptions, progress: &dyn Progress)
         let layout = Layout::of(&traces, &vocabulary);
         let judge_by = |trusted: &[bool], exceptions: &[bool]| {
             let (scores, tally) = held_out(&layout, &traces, |case| trusted[case], |_| true);
-            (among_themselves(&marks_of(&scores), exceptions, false_share), scores, tally)
+            (among_themselves(&scores, exceptions, false_share), scores, tally)
         };
         let (mut judgements, mut scores, mut tally) = judge_by(&vec![true; traces.len()], &[]);
         // Cases that are odd in the same way vouch for each other, so the glaring ones and the exceptions are struck

@@ -12,19 +12,28 @@ const FEWEST_CASES: usize = 300;
 /// A gap is a fall by this factor, from at least the first of these shares of the cases to at most the second.
 const GAP: usize = 5;
 const GAP_SHARES: [f64; 2] = [0.02, 0.04];
-/// One or two rare ways may well be ordinary branches, and are exceptions only up to this share of the cases in all.
+/// A few rare ways may well be ordinary branches, and are exceptions only up to this share of the cases in all.
 const FEW_KINDS_SHARE: f64 = 0.0075;
-/// Failures are varied, so from this many unrelated kinds on they may be up to the larger share.
-const MANY_KINDS: usize = 3;
+/// Failures are varied, so from this many unrelated kinds on they may be up to the larger share. They also cut cases
+/// short, so the lack of an ordinary step counts for several.
+const MANY_KINDS: usize = 5;
+const KINDS_OF_A_LACK: usize = 3;
 const MANY_KINDS_SHARE: f64 = 0.1;
+
+/// The cases that have an event type or, if most do, the whole ones that lack it.
+struct Minority {
+    cases: Vec<u32>,
+    is_lack: bool,
+}
 
 /// For each of `traces`, whether it is an exception. They have so many `symbols`.
 pub(super) fn exceptions(traces: &[Trace], symbols: usize) -> Vec<bool> {
     let mut minorities = if traces.len() < FEWEST_CASES { Vec::new() } else { minorities(traces, symbols) };
-    minorities.sort_by_key(|cases| std::cmp::Reverse(cases.len()));
+    minorities.sort_by_key(|minority| std::cmp::Reverse(minority.cases.len()));
     let [least_above, most_below] = GAP_SHARES.map(|share| (share * traces.len() as f64) as usize);
     let follows_gap = |&at: &usize| {
-        let (above, below) = (at.checked_sub(1).map_or(traces.len(), |at| minorities[at].len()), minorities[at].len());
+        let (above, below) =
+            (at.checked_sub(1).map_or(traces.len(), |at| minorities[at].cases.len()), minorities[at].cases.len());
         below <= most_below && above >= least_above.max(GAP * below)
     };
     let mut candidates =
@@ -33,19 +42,19 @@ pub(super) fn exceptions(traces: &[Trace], symbols: usize) -> Vec<bool> {
 }
 
 /// Which of so many `cases` are in any of the `rare` minorities, the largest first, unless too many are.
-fn few(rare: &[Vec<u32>], cases: usize) -> Option<Vec<bool>> {
+fn few(rare: &[Minority], cases: usize) -> Option<Vec<bool>> {
     let (mut is_in, mut count, mut kinds) = (vec![false; cases], 0, 0);
-    for minority in rare {
+    for Minority { cases: minority, is_lack } in rare {
         let fresh = minority.iter().filter(|&&case| !std::mem::replace(&mut is_in[case as usize], true)).count();
         count += fresh;
-        kinds += usize::from(2 * fresh > minority.len() && 10 * fresh >= rare[0].len());
+        let is_unrelated = 2 * fresh > minority.len() && 10 * fresh >= rare[0].cases.len();
+        kinds += usize::from(is_unrelated) * if *is_lack { KINDS_OF_A_LACK } else { 1 };
     }
     let most = if kinds >= MANY_KINDS { MANY_KINDS_SHARE } else { FEW_KINDS_SHARE };
     (count as f64 <= most * cases as f64).then_some(is_in)
 }
 
-/// For each symbol, the cases that have it, or if most do, the whole cases that lack it.
-fn minorities(traces: &[Trace], symbols: usize) -> Vec<Vec<u32>> {
+fn minorities(traces: &[Trace], symbols: usize) -> Vec<Minority> {
     let (mut bag, mut holders) = (Bag::new(symbols), vec![Vec::new(); symbols]);
     for (trace, case) in traces.iter().zip(0..) {
         bag.fill(trace);
@@ -53,14 +62,12 @@ fn minorities(traces: &[Trace], symbols: usize) -> Vec<Vec<u32>> {
     }
     let minority = |holders: Vec<u32>| {
         if 2 * holders.len() <= traces.len() {
-            return holders;
+            return Minority { cases: holders, is_lack: false };
         }
         let mut holders = holders.into_iter().peekable();
-        let cases = (0..).zip(traces);
-        cases
-            .filter(|(case, trace)| holders.next_if_eq(case).is_none() && trace.is_countable)
-            .map(|(case, _)| case)
-            .collect()
+        let lacking =
+            (0..).zip(traces).filter(|(case, trace)| holders.next_if_eq(case).is_none() && trace.is_countable);
+        Minority { cases: lacking.map(|(case, _)| case).collect(), is_lack: true }
     };
     holders.into_iter().map(minority).collect()
 }

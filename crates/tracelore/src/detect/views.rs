@@ -73,6 +73,12 @@ pub(super) struct Scores {
     pub at: [u32; VIEWS],
     /// The highest that each live view gave any one event.
     pub peaks: [f32; 3],
+    /// The entropy of what comes next, where the oddest event came.
+    pub openness: f32,
+}
+
+pub(super) fn marks_of(scores: &[Scores]) -> Vec<Marks> {
+    scores.iter().map(|scores| scores.marks).collect()
 }
 
 impl Scores {
@@ -134,10 +140,14 @@ impl Scorer {
             marks: Marks { values: [NOTHING; VIEWS], signs: [0; VIEWS] },
             at: [0; VIEWS],
             peaks: [NOTHING; 3],
+            openness: 0.0,
         };
         let (mut entropy, mut drift, mut variance, mut timed, mut slowness) = (0.0, 0.0, 0.0, 0.0_f32, 0.0);
         layout.grams.walk(trace, |at, moved| {
             let (surprise, expected) = normal.order.surprise(moved);
+            if surprise - expected.entropy > scores.marks.values[View::Order as usize] {
+                scores.openness = expected.entropy;
+            }
             let Some(&step) = trace.steps.get(at) else {
                 [View::Order, View::Ending]
                     .into_iter()

@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use super::raw::{NO_CASE, mask};
-use super::times::{Stamp, TimeColumn};
+use super::times::{Stamp, TimeColumn, date_alone};
 use crate::causes::Rules;
 use crate::log::attributes::AttributeBlock;
 use crate::log::names::{Names, Strings};
@@ -256,7 +256,7 @@ impl RecordSink for Batch<'_> {
                 [date, _] if date.is_empty() => {
                     return Err(format!("this record has no date in {}; fill it in", quoted(column)));
                 }
-                [date, time] => self.times.push_time(&format!("{} {time}", date.trim_end_matches("T00:00:00")))?,
+                [date, time] => self.times.push_time(&format!("{} {time}", date_alone(&date)))?,
             }
         }
         if std::mem::take(&mut self.has_no_case) {

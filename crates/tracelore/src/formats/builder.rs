@@ -162,7 +162,10 @@ impl Builder {
         });
         let date_order;
         (log.times, date_order) = times.map_err(|(record, problem)| log.error_at(record, problem))?;
-        log.sources.iter_mut().for_each(|source| source.reading.date_order = date_order);
+        let has_dates = matches!(log.clock(), Some((Clock::Calendar, _)));
+        for Source { reading, .. } in &mut log.sources {
+            (reading.date_order, reading.has_dates) = (date_order, has_dates);
+        }
         if let Some(known) = &self.templates {
             let templates = mine(self.event_types.strings(), known);
             self.event_types = rename(&mut log.events, &templates);

@@ -78,6 +78,12 @@ pub(super) fn is_message(name: &str) -> bool {
     usual_name(name) == MESSAGE_RANK || MESSAGE_NAMES.contains(&&*plain(name))
 }
 
+/// Whether `name` has the word "date" in it, which "update" does not.
+pub(super) fn names_dates(name: &str) -> bool {
+    name.split(|c: char| !c.is_alphabetic())
+        .any(|word| word.to_lowercase().starts_with("date") || word.contains("Date"))
+}
+
 /// The field names of one file.
 pub(super) struct Header<'a>(pub &'a [String]);
 

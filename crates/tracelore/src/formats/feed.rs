@@ -86,6 +86,10 @@ impl<'a> Feed<'a> {
         if self.opened.is_some() {
             self.read(bytes, &mut chunks);
         }
+        if chunks.iter().any(|chunk| chunk.log.reading().is_some_and(|reading| reading.newest_first)) {
+            return Err(Fault::in_file("the newest events come first, so this cannot be watched; use `detect`")
+                .in_named(self.name));
+        }
         Ok(chunks)
     }
 
@@ -122,7 +126,7 @@ impl<'a> Feed<'a> {
         if let Some(error) = self.first_refusal.take() {
             self.progress.remark(&format!("Skipped what came before line {}: {error}", self.lines + 1));
         }
-        opened.time_hints.unit = self.unit;
+        (opened.time_hints.unit, opened.reading.newest_first) = (self.unit, false);
         if let Some(earlier) = self.opened.take() {
             opened.time_hints.calendar = earlier.time_hints.calendar;
         }

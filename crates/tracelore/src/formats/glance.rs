@@ -8,6 +8,7 @@ use super::times::Stamp;
 use crate::log::names::Names;
 use crate::log::record::{Key, Problem, RecordSink};
 
+/// So many records are looked at, or all of the first block if their cases seldom come twice.
 const RECORDS: usize = 500;
 /// It takes this many steps within cases to say that a column never changes, or has no order.
 const TELLING_STEPS: usize = 20;
@@ -22,13 +23,19 @@ pub(super) struct Glance {
     names: Names,
     columns: Vec<Vec<String>>,
     records: usize,
+    limit: usize,
     /// The records that follow each other in a case.
     steps: Vec<[usize; 2]>,
 }
 
 impl Glance {
     pub fn at(parser: &impl Parser, first: Block, case: Option<&str>) -> Self {
-        let mut glance = Self::default();
+        let glance = Self::of(parser, first, case, RECORDS);
+        if glance.records < RECORDS || glance.can_tell() { glance } else { Self::of(parser, first, case, usize::MAX) }
+    }
+
+    fn of(parser: &impl Parser, first: Block, case: Option<&str>, limit: usize) -> Self {
+        let mut glance = Self { limit, ..Self::default() };
         // It stops by failing, and a real fault is reported when the file is read.
         let _ = parser.parse(first, &mut glance);
         glance.columns.iter_mut().for_each(|column| column.resize(glance.records, String::new()));
@@ -46,9 +53,14 @@ impl Glance {
         self.steps.iter().filter_map(|step| Some([column.get(step[0])?.as_str(), column.get(step[1])?]))
     }
 
+    /// Whether it shows enough of any cases.
+    pub fn can_tell(&self) -> bool {
+        self.steps.len() >= TELLING_STEPS
+    }
+
     /// Whether the column describes whole cases, and not their events.
     pub fn is_steady(&self, name: &str) -> bool {
-        self.steps.len() >= TELLING_STEPS && self.pairs(name).all(|[before, after]| before == after)
+        self.can_tell() && self.pairs(name).all(|[before, after]| before == after)
     }
 
     /// Whether nine values in ten pass `test`, which leaves room for a total or a note that is reported later.
@@ -105,6 +117,6 @@ impl RecordSink for Glance {
 
     fn end_record(&mut self, _: u64) -> Result<(), Problem> {
         self.records += 1;
-        if self.records < RECORDS { Ok(()) } else { Err(Problem::new()) }
+        if self.records < self.limit { Ok(()) } else { Err(Problem::new()) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::columns::{DELAY, Header, LABEL, LIFECYCLE, is_message};
+use super::columns::{DELAY, Header, LABEL, LIFECYCLE, is_message, names_dates};
 use super::glance::Glance;
 use super::layout::Layout;
 use super::line_patterns::LinePatterns;
@@ -15,7 +15,6 @@ use super::xes::{Classifiers, TRACE_NAME};
 use super::{ReadOptions, RuleChoice, tacview};
 use crate::causes::{Rules, TimeStyle, packs};
 use crate::log::{Columns, Format, Reading, TextReading};
-use crate::words::plain;
 use crate::{Error, Progress, stored};
 
 /// What becomes of the fields of one file.
@@ -128,7 +127,8 @@ impl Opened {
         mut options: ReadOptions,
         progress: &dyn Progress,
     ) -> Result<Self, Fault> {
-        let reading = Reading::of(layout.format());
+        let newest_first = options.like.as_ref().is_some_and(|like| like.newest_first);
+        let reading = Reading { newest_first, ..Reading::of(layout.format()) };
         let plan = Plan { keep_attributes: !options.skip_attributes, ..Plan::default() };
         let earlier = options.like.as_ref().and_then(|like| like.date_order);
         let order = OrderHints { told: options.date_order, earlier, is_journal: reading.format == Format::Text };
@@ -274,7 +274,8 @@ impl Opened {
         }
         let list = classifiers.and_then(|classifiers| classifiers.list()).filter(|_| options.classifier.is_none());
         self.notes.extend(list.map(|list| format!("--classifier can name events by {list}.")));
-        self.time_hints.is_named_date = columns.time.iter().any(|name| plain(name).contains("date"));
+        self.time_hints.has_dates = columns.time.as_deref().is_some_and(names_dates)
+            || options.like.is_some_and(|like| like.has_dates && like.columns.time == columns.time);
         self.unused_date = columns.date.clone().filter(|_| options.columns.time.is_none());
         (plan.columns, self.reading.columns) = (columns.clone(), columns);
         Ok(warnings)

@@ -1,13 +1,13 @@
 //! Putting a log's columns, which come in file order, into the order of cases.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
 use super::names::Strings;
 use super::{Clock, Log, between_ends};
 
+/// It takes this many steps in time to tell which way a file runs, and this many back for each one forwards.
 const TELLING_STEPS: usize = 8;
+const BACK_FOR_ONE_FORWARDS: usize = 20;
 
 impl Log {
     /// Numbers the event types by name, so that the order of a file's rows cannot change a model.
@@ -32,7 +32,14 @@ impl Log {
             self.case_ends.push(total);
         }
         let ticks = self.instants().map(|times| &times.ticks);
-        if cases.is_sorted() && ticks.is_none_or(|ticks| self.cases().all(|events| ticks[events].is_sorted())) {
+        let was_newest_first = self.reading().is_some_and(|reading| reading.newest_first);
+        let is_newest_first = ticks.is_some_and(|ticks| is_newest_first(ticks, &cases, next.len(), was_newest_first));
+        let is_sorted = || ticks.is_none_or(|ticks| self.cases().all(|events| ticks[events].is_sorted()));
+        let is_in_order = !is_newest_first && cases.is_sorted() && is_sorted();
+        self.sources.iter_mut().for_each(|source| source.reading.newest_first = is_newest_first);
+        if is_newest_first {
+            self.notes.push("The newest events come first, so ties are taken from the bottom up.".to_owned());
+        } else if is_in_order {
             return None;
         }
         let mut records = vec![0; cases.len()];
@@ -40,21 +47,13 @@ impl Log {
             records[next[case as usize] as usize] = record;
             next[case as usize] += 1;
         }
+        if is_newest_first {
+            self.cases().for_each(|events| records[events].reverse());
+        }
         if let Some(times) = &mut self.times {
             times.ticks = gather(&times.ticks, &records);
             if times.clock != Clock::Delay {
-                if is_newest_first(&times.ticks, &self.case_ends) {
-                    self.notes.push(
-                        "The newest events come first, so those with the same time are taken from the bottom up."
-                            .to_owned(),
-                    );
-                    for events in ranges(&self.case_ends) {
-                        times.ticks[events.clone()].reverse();
-                        records[events].reverse();
-                    }
-                } else {
-                    sort_cases(&mut times.ticks, &mut records, &self.case_ends);
-                }
+                sort_cases(&mut times.ticks, &mut records, &self.case_ends);
             }
             times.offsets = gather(&times.offsets, &records);
         }
@@ -65,26 +64,33 @@ impl Log {
     }
 }
 
-fn ranges(case_ends: &[u32]) -> impl Iterator<Item = Range<usize>> {
-    (0..case_ends.len()).map(|case| between_ends(case_ends, case))
+/// Whether the `ticks` of records run backwards: within so many `cases`, or failing that from record to record.
+fn is_newest_first(ticks: &[i64], owners: &[u32], cases: usize, was_before: bool) -> bool {
+    let (mut latest, mut within, mut across) = (vec![None; cases], [0; 2], [0; 2]);
+    let count = |[forwards, back]: [usize; 2], before: i64, now: i64| {
+        [forwards + usize::from(now > before), back + usize::from(now < before)]
+    };
+    for (record, (&now, &case)) in ticks.iter().zip(owners).enumerate() {
+        within = count(within, latest[case as usize].replace(now).unwrap_or(now), now);
+        across = count(across, ticks[record.saturating_sub(1)], now);
+        if within[0] * BACK_FOR_ONE_FORWARDS > ticks.len() {
+            return false;
+        }
+    }
+    let [forwards, back] = if within == [0; 2] { across } else { within };
+    back >= BACK_FOR_ONE_FORWARDS * forwards && (was_before || back >= TELLING_STEPS)
 }
 
-/// Whether time never goes forwards within a case, and goes back too often for that to be chance.
-fn is_newest_first(ticks: &[i64], case_ends: &[u32]) -> bool {
-    let steps = || ranges(case_ends).flat_map(|events| ticks[events].windows(2));
-    steps().all(|step| step[0] >= step[1]) && steps().filter(|step| step[0] > step[1]).count() >= TELLING_STEPS
-}
-
-/// Sorts `ticks` within each case, and `records` along with them, which also keeps ties in file order.
+/// Sorts `ticks` within each case, and `records` along with them. Ties keep their order.
 fn sort_cases(mut ticks: &mut [i64], mut records: &mut [u32], case_ends: &[u32]) {
     let mut unsorted = Vec::new();
-    for length in ranges(case_ends).map(|events| events.len()) {
+    for length in (0..case_ends.len()).map(|case| between_ends(case_ends, case).len()) {
         let case = ticks.split_off_mut(..length).zip(records.split_off_mut(..length));
         unsorted.extend(case.filter(|(ticks, _)| !ticks.is_sorted()));
     }
     unsorted.into_par_iter().for_each_init(Vec::new, |pairs, (ticks, records)| {
         pairs.extend(ticks.iter().copied().zip(records.iter().copied()));
-        pairs.sort_unstable();
+        pairs.sort_by_key(|&(ticks, _)| ticks);
         for (at, pair) in pairs.drain(..).enumerate() {
             (ticks[at], records[at]) = pair;
         }

@@ -119,6 +119,10 @@ pub struct Reading {
     pub window: Option<Window>,
     /// The order of day, month and year, where dates left it open.
     pub date_order: Option<DateOrder>,
+    /// Whether its times were dates, and not plain numbers.
+    pub has_dates: bool,
+    /// Whether its newest events came first.
+    pub newest_first: bool,
     /// How its messages were read.
     pub text: TextReading,
 }
@@ -157,6 +161,8 @@ impl Reading {
             rules: None,
             window: None,
             date_order: None,
+            has_dates: false,
+            newest_first: false,
             text: TextReading::default(),
         }
     }

@@ -21,9 +21,12 @@ pub struct Unit {
 
 /// Reads a length of time such as `90`, `1.5 min`, `20ms` or `1:30:00`, as seconds or as the log's own unit.
 pub(crate) fn parse_duration(text: &str) -> Option<Decimal> {
-    // As in a spreadsheet, `1:30` is hours and minutes.
+    // As in a spreadsheet, `1:30` is hours and minutes, and `1:30.5` minutes and seconds.
     if let Some((hours, rest)) = text.split_once(':') {
-        let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "0"));
+        let (hours, (minutes, seconds)) = match rest.split_once(':') {
+            None if rest.contains('.') => ("0", (hours, rest)),
+            parts => (hours, parts.unwrap_or((rest, "0"))),
+        };
         let (hours, minutes) =
             (hours.parse::<u32>().ok()?, minutes.parse::<u8>().ok().filter(|&minutes| minutes < 60)?);
         let seconds = Decimal::parse(seconds).filter(|seconds| (0..MINUTE).contains(&seconds.ticks_at_most(0)))?;

@@ -1,3 +1,4 @@
+use rand::RngExt;
 use tracelore::detect::{Baseline, DetectOptions, Detection, Profile, detect, read_labels};
 use tracelore::formats::ReadOptions;
 use tracelore::{Log, Silent};
@@ -88,6 +89,17 @@ fn failures_that_repeat_are_found_with_no_baseline_but_one_rare_branch_is_not() 
     assert!(found.verdicts.iter().enumerate().all(|(job, verdict)| verdict.unusual == (job % 70 < 4)), "{found}");
     let log = jobs(&["open read archive close"]);
     assert_eq!(flagged(&log, &judge(&log, Baseline::Itself)), [""; 0]);
+}
+
+#[test]
+fn a_long_tail_of_rare_pages_is_not_taken_for_noise() {
+    let mut random = random(3);
+    let mut session = |_| {
+        let page = |_| format!(" page{}", random.random::<f64>().powf(-1.1).min(300.0) as u32);
+        format!("login{} logout\n", (0..5).map(page).collect::<String>())
+    };
+    let log = read((0..3000).map(&mut session).collect::<String>());
+    assert!(100 * flagged(&log, &judge(&log, Baseline::Itself)).len() < log.case_count());
 }
 
 #[test]

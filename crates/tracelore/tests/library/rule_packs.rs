@@ -44,7 +44,7 @@ fn tacview_hits_are_traced_by_weapon_or_inferred_from_the_shooter() {
     assert_eq!(links(&log), wanted);
     assert_eq!(
         outline(log.whole()),
-        ["A & B #1: fired_Missile fired_Shell+10", "A & B #2: was_hit was_hit+9 destroyed+1", "A & B #3: was_hit"]
+        ["A & B #1: fired_Missile fired_Shell+10", "A & B #2: was_hit was_hit+9 was_destroyed+1", "A & B #3: was_hit"]
     );
     assert_eq!(log.story().unwrap().gaps()[0].to_string(), "needed recent_fire(1), which had expired");
 }
@@ -72,7 +72,12 @@ fn a_tacview_loss_says_what_kind_it_was_and_who_caused_it() {
     let key: Vec<[&str; 2]> = nodes.iter().filter(|row| row[6] == "true").map(|row| [&*row[2], &row[7]]).collect();
     assert_eq!(
         key,
-        [["lost_in_flight", ""], ["shot_down", "N #1"], ["destroyed_by_own_side", "N #1"], ["destroyed", "N #1"]]
+        [
+            ["lost_in_flight", ""],
+            ["was_shot_down", "N #1"],
+            ["destroyed_by_own_side", "N #1"],
+            ["was_destroyed", "N #1"]
+        ]
     );
 }
 

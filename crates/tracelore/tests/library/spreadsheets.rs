@@ -113,6 +113,8 @@ fn columns_that_lack_usual_names_are_told_by_what_they_hold() {
         stamped("Ticket number,Status,Date,Time changed", "%F,%R"),
         stamped("Ticket,Status,Changed on,Time", "%F,%R"),
         stamped("Ticket,Status,Changed on,Changed at,Created", "%F,%R,2026-01-01"),
+        stamped("Ticket,Status,Date,Start time,End time", "%F,%R,00:00"),
+        sheet("Ticket,Status,Date,Time", |change| format!("{},{}", serial(change).floor(), change.time.time())),
         stamped("Ticket,Status,Type,Time", "Bug,%F %R"),
         sheet("Ticket,Status,Time", |change| format!("{:.5}", serial(change))),
         sheet("Ticket,Status,Date", |change| format!("{:.10}", serial(change))),
@@ -140,6 +142,11 @@ fn with_the_newest_first_ties_are_taken_from_the_bottom_up() {
     let mut cases = outline(&read(lines.join("\n")));
     cases.reverse();
     assert_eq!(cases, outline(&read(&text)));
+    let one_day = try_read(
+        "case,event,date\n1,b,2026-05-01\n1,a,2026-05-01\n",
+        &ReadOptions::default().after(&read(lines.join("\n"))),
+    );
+    assert_eq!(outline(&one_day.unwrap()), ["1: a b+0"]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 pub(super) use tails::{Tail, discounted};
 
-use super::views::{Marks, NOTHING, VIEWS, View};
+use super::views::{Marks, NOTHING, Scores, VIEWS, View, marks_of};
 use crate::stats::{discoveries, rank};
 use contrast::Contrast;
 
@@ -162,14 +162,15 @@ pub(super) fn against_baseline(baseline: &[Marks], cases: &[Marks], false_share:
 }
 
 /// Judges `cases` against each other, given their held-out scores. The `exceptions` are no part of the bulk.
-pub(super) fn among_themselves(cases: &[Marks], exceptions: &[bool], false_share: f64) -> Vec<Judgement> {
+pub(super) fn among_themselves(scores: &[Scores], exceptions: &[bool], false_share: f64) -> Vec<Judgement> {
+    let cases = &marks_of(scores);
     let bulk = || cases.iter().enumerate().filter(|(case, _)| exceptions.get(*case) != Some(&true));
     let panel = Panel {
         tails: std::array::from_fn(|view| Tail::of_bulk(sorted(bulk().map(|(_, marks)| marks.values[view])))),
         ..Panel::of_baseline(&[], cases)
     };
     let edges = View::ALL.map(|view| {
-        matches!(view, View::Order | View::Delay)
+        (view == View::Delay || view == View::Order && noise::could_explain_order(scores))
             .then(|| noise::edge(panel.tails[view as usize].sorted(), false_share))
             .flatten()
     });

@@ -2,6 +2,8 @@
 //!
 //! In a clean log, high surprises thin out exponentially. Corrupted cases lie spread over all surprises instead.
 
+use crate::detect::views::{Scores, View};
+
 /// A crowd shows as at least [`FAR_SHARE`] of the cases above `NEAR` being above `FAR` too. Under an exponential of
 /// scale one that would be 14%.
 const NEAR: f32 = 0.0;
@@ -15,7 +17,16 @@ const FEWEST_KINDS: usize = 15;
 /// A crowd is between these shares of all cases.
 const CROWD: std::ops::Range<f64> = 0.03..0.5;
 const WIDEST_NORMAL: f64 = 1.0;
+/// An entropy, in nats.
+const WIDE_OPEN: f32 = 1.25;
 const ROUNDS: usize = 60;
+
+/// Whether the order of events could be noise. A long tail of rare event types, such as the pages of a site, spreads
+/// surprises just as widely. But it does so where the choice is wide open, and noise shows where it is not.
+pub(super) fn could_explain_order(cases: &[Scores]) -> bool {
+    let far = cases.iter().filter(|case| case.marks.values[View::Order as usize] > FAR);
+    2 * far.clone().filter(|case| case.openness < WIDE_OPEN).count() > far.count()
+}
 
 /// The score from which cases are likelier to be noise than not, with at most `false_share` normal ones among them.
 pub(super) fn edge(sorted: &[f32], false_share: f64) -> Option<f32> {

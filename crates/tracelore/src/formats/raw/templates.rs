@@ -102,14 +102,14 @@ pub(in crate::formats) fn mine(messages: &Strings, known: &[String]) -> Vec<Stri
         .filter(|template| template.contains(WILDCARD))
         .map(|template| (words(template), template))
         .collect();
-    known.sort_by_key(|(words, _)| words.iter().filter(|word| is_wild(word)).count());
+    known.sort_by_cached_key(|(words, _)| (words.len(), words.iter().filter(|word| is_wild(word)).count()));
     let mut kinds_with = HashMap::default();
     for (index, message) in messages.iter().enumerate() {
         let own = words(message);
-        let fits = |(other, _): &&(Words, _)| {
-            other.len() == own.len() && other.iter().zip(&own).all(|(other, own)| other == own || *other == wild(own))
-        };
-        match exact.get(message).copied().or_else(|| Some(known.iter().find(fits)?.1.as_str())) {
+        let [from, to] = [0, 1].map(|more| known.partition_point(|(other, _)| other.len() < own.len() + more));
+        let fits =
+            |(other, _): &&(Words, _)| other.iter().zip(&own).all(|(other, own)| other == own || *other == wild(own));
+        match exact.get(message).copied().or_else(|| Some(known[from..to].iter().find(fits)?.1.as_str())) {
             Some(template) => template.clone_into(&mut found[index]),
             None => {
                 own.iter().for_each(|&word| *kinds_with.entry(word).or_default() += 1);

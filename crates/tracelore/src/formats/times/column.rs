@@ -53,8 +53,8 @@ pub(in crate::formats) struct TimeHints {
     /// What they count, if a few are read at a time and so cannot tell.
     pub unit: Option<Unit>,
     pub order: OrderHints,
-    /// Whether the column is named as one of dates.
-    pub is_named_date: bool,
+    /// Whether the column is named as one of dates, or held them in an earlier log.
+    pub has_dates: bool,
     pub calendar: Calendar,
 }
 
@@ -282,7 +282,7 @@ impl TimeColumn {
             are_dates = may_be_dates
                 && (self.read_as_epoch(notes)?
                     || self.read_as_compact_dates(notes)
-                    || !unit.seconds && self.read_as_serial_days(hints.is_named_date || known.is_some(), notes));
+                    || !unit.seconds && self.read_as_serial_days(hints.has_dates || known.is_some(), notes));
         } else if !self.has_time_of_day && known.is_none() && spelling == Spelling::WithOffset {
             let offsets = std::mem::take(&mut self.offsets);
             self.ticks.iter_mut().zip(offsets).for_each(|(ticks, minutes)| *ticks += 60 * i64::from(minutes));

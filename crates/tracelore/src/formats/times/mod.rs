@@ -7,4 +7,5 @@ mod stamp;
 
 pub(super) use calendar::OrderHints;
 pub(super) use column::{TimeColumn, TimeHints};
+pub(super) use numbers::date_alone;
 pub(super) use stamp::Stamp;

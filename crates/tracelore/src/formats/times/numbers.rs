@@ -1,5 +1,8 @@
 //! Plain numbers that turn out to be dates.
 
+use std::borrow::Cow;
+
+use jiff::SignedDuration;
 use jiff::civil::{self, Date};
 
 use super::column::TimeColumn;
@@ -13,6 +16,13 @@ const SERIAL_EPOCH: i64 = 25_569;
 const SERIAL_DAYS: std::ops::Range<i64> = 32_874..58_441;
 /// With fewer decimals than a spreadsheet writes, such numbers could well be seconds.
 const SERIAL_DECIMALS: u8 = 5;
+
+/// A date that stands beside a time of day, in a form that the time can be put after.
+pub(in crate::formats) fn date_alone(text: &str) -> Cow<'_, str> {
+    let serial = text.parse().ok().filter(|days| SERIAL_DAYS.contains(days));
+    let date = |days: i64| EPOCH.saturating_add(SignedDuration::from_secs((days - SERIAL_EPOCH) * DAY)).date();
+    serial.map_or(text.trim_end_matches("T00:00:00").into(), |days| date(days).to_string().into())
+}
 
 impl TimeColumn {
     pub(super) fn read_as_epoch(&mut self, notes: &mut Vec<String>) -> Result<bool, (usize, Problem)> {
@@ -52,18 +62,21 @@ impl TimeColumn {
     }
 
     /// A spreadsheet saves a date whose cell has lost its format as days since 1899. Unless they are known to be
-    /// dates, such numbers must show it by falling on whole seconds.
+    /// dates, such numbers must show it by falling on whole seconds or milliseconds.
     pub(super) fn read_as_serial_days(&mut self, are_dates: bool, notes: &mut Vec<String>) -> bool {
         let one = power_of_ten(self.decimals);
         let seconds = |ticks: i64| (ticks - SERIAL_EPOCH * one) as f64 / one as f64 * DAY as f64;
         // Half of the last decimal, and a little for the floats.
         let slack = 0.501 * DAY as f64 / one as f64 + 1e-5;
-        let is_whole = |&ticks: &i64| (seconds(ticks) - seconds(ticks).round()).abs() <= slack;
+        let fall_on = |step: f64| {
+            self.ticks.iter().all(|&ticks| (seconds(ticks) - (seconds(ticks) / step).round() * step).abs() <= slack)
+        };
         if !self.ticks.iter().all(|ticks| SERIAL_DAYS.contains(&(ticks / one))) {
             return false;
         }
-        let are_whole = self.ticks.iter().all(is_whole);
-        if !(are_dates || are_whole && self.decimals >= SERIAL_DECIMALS) {
+        let are_whole = fall_on(1.0);
+        let show_it = are_whole && self.decimals >= SERIAL_DECIMALS || self.decimals == MAX_DECIMALS && fall_on(0.001);
+        if !(are_dates || show_it) {
             return false;
         }
         self.decimals = if are_whole { 0 } else { 3 };
