@@ -10,7 +10,7 @@
 //! use tracelore::causes::Rules;
 //! use tracelore::formats::RuleChoice;
 //!
-//! let rules = "record lock, write has user, file\ncase is user\n\
+//! let rules = "every record has user, file\nrecord lock, write\ncase is user\n\
 //!     when lock\n do lock\n put held(file)\n\
 //!     when write\n do write\n read held(file)\n";
 //! let options = ReadOptions { rules: RuleChoice::Given(Rules::parse("locks", rules)?.into()), ..ReadOptions::default() };

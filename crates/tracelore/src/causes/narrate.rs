@@ -190,7 +190,7 @@ fn assemble(records: Log, mut made: Made, mut story: Story) -> Log {
     let cases: Vec<Option<u32>> = made.involved.strings().iter().map(|name| made.case_names.find(name)).collect();
     actions.case_names = std::mem::take(&mut made.case_names).into_strings();
     actions.sort_alphabet(made.names.strings());
-    let order = actions.group(made.cases).unwrap_or_else(|| (0..).take(made.records.len()).collect());
+    let order = actions.group(made.cases, false).unwrap_or_else(|| (0..).take(made.records.len()).collect());
     let mut places = made.records;
     order.iter().zip(0..).for_each(|(&action, place)| places[action as usize] = place);
     let place = |action: u32| places[action as usize];

@@ -178,7 +178,9 @@ impl Builder {
         }
         log.case_names = self.case_names.into_strings();
         log.sort_alphabet(self.event_types.strings());
-        log.group(self.cases);
+        let newest_first = log.is_newest_first(&self.cases, log.reading().is_some_and(|reading| reading.newest_first));
+        log.sources.iter_mut().for_each(|source| source.reading.newest_first = newest_first);
+        log.group(self.cases, newest_first);
         Ok((log, self.time_hints))
     }
 }

@@ -69,7 +69,7 @@ impl<'a> Feed<'a> {
 
     /// Reads whole lines, each ended by `\n`.
     pub fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<Chunk>> {
-        let mut chunks = Vec::new();
+        let (mut chunks, is_start) = (Vec::new(), self.opened.is_none());
         let has_header = self.opened.as_ref().is_some_and(|opened| matches!(opened.layout, Layout::Table(_)));
         if std::mem::take(&mut self.is_restarted) && has_header {
             let _ = self.open(bytes.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default());
@@ -86,7 +86,7 @@ impl<'a> Feed<'a> {
         if self.opened.is_some() {
             self.read(bytes, &mut chunks);
         }
-        if chunks.iter().any(|chunk| chunk.log.reading().is_some_and(|reading| reading.newest_first)) {
+        if is_start && chunks.iter().any(|chunk| chunk.log.reading().is_some_and(|reading| reading.newest_first)) {
             return Err(Fault::in_file("the newest events come first, so this cannot be watched; use `detect`")
                 .in_named(self.name));
         }

@@ -70,6 +70,11 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
         builder.note(format!("Kept with the entry above them: {}.", count(carried_on, "line")));
     }
     let (mut log, _) = builder.finish()?;
+    if log.reading().is_some_and(|reading| reading.newest_first) {
+        let note = "The newest events come first, so ties are taken from the bottom up.";
+        progress.remark(note);
+        log.notes.push(note.to_owned());
+    }
     if let Some(rules) = rules {
         if options.window.is_some() {
             return Err(Error::Usage("rules make the cases; drop --window, or pass --rules none".to_owned()));

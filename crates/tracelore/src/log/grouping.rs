@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::names::Strings;
+use super::times::Times;
 use super::{Clock, Log, between_ends};
 
 /// It takes this many steps in time to tell which way a file runs, and this many back for each one forwards.
@@ -20,10 +21,30 @@ impl Log {
         self.alphabet = order.iter().map(|&index| names.get(index)).collect();
     }
 
-    /// Puts the columns in order of case and then time, given the case of each event.
+    /// Whether the columns run from new to old, given the case of each event. In doubt, they do as they `did_before`.
+    pub(crate) fn is_newest_first(&self, cases: &[u32], did_before: bool) -> bool {
+        let Some(Times { ticks, .. }) = self.instants() else { return false };
+        let (mut latest, mut within, mut across) = (vec![None; self.case_names.len()], [0; 2], [0; 2]);
+        let count = |[forwards, back]: [usize; 2], before: i64, now: i64| {
+            [forwards + usize::from(now > before), back + usize::from(now < before)]
+        };
+        for (record, (&now, &case)) in ticks.iter().zip(cases).enumerate() {
+            within = count(within, latest[case as usize].replace(now).unwrap_or(now), now);
+            across = count(across, ticks[record.saturating_sub(1)], now);
+            if within[0] * BACK_FOR_ONE_FORWARDS > ticks.len() {
+                return false;
+            }
+        }
+        // Steps within cases say more, where there are any.
+        let [forwards, back] = if within == [0; 2] { across } else { within };
+        back >= BACK_FOR_ONE_FORWARDS * forwards && (did_before || back >= TELLING_STEPS)
+    }
+
+    /// Puts the columns in order of case and then time, given the case of each event. Ties keep their order, or are
+    /// reversed if the newest came first.
     ///
     /// Returns the earlier place of each event, unless none has moved.
-    pub(crate) fn group(&mut self, cases: Vec<u32>) -> Option<Vec<u32>> {
+    pub(crate) fn group(&mut self, cases: Vec<u32>, is_newest_first: bool) -> Option<Vec<u32>> {
         let mut next = vec![0_u32; self.case_names.len()];
         cases.iter().for_each(|&case| next[case as usize] += 1);
         let mut total = 0;
@@ -32,14 +53,8 @@ impl Log {
             self.case_ends.push(total);
         }
         let ticks = self.instants().map(|times| &times.ticks);
-        let was_newest_first = self.reading().is_some_and(|reading| reading.newest_first);
-        let is_newest_first = ticks.is_some_and(|ticks| is_newest_first(ticks, &cases, next.len(), was_newest_first));
         let is_sorted = || ticks.is_none_or(|ticks| self.cases().all(|events| ticks[events].is_sorted()));
-        let is_in_order = !is_newest_first && cases.is_sorted() && is_sorted();
-        self.sources.iter_mut().for_each(|source| source.reading.newest_first = is_newest_first);
-        if is_newest_first {
-            self.notes.push("The newest events come first, so ties are taken from the bottom up.".to_owned());
-        } else if is_in_order {
+        if !is_newest_first && cases.is_sorted() && is_sorted() {
             return None;
         }
         let mut records = vec![0; cases.len()];
@@ -62,23 +77,6 @@ impl Log {
         self.records = if self.records.is_empty() { records.clone() } else { gather(&self.records, &records) };
         Some(records)
     }
-}
-
-/// Whether the `ticks` of records run backwards: within so many `cases`, or failing that from record to record.
-fn is_newest_first(ticks: &[i64], owners: &[u32], cases: usize, was_before: bool) -> bool {
-    let (mut latest, mut within, mut across) = (vec![None; cases], [0; 2], [0; 2]);
-    let count = |[forwards, back]: [usize; 2], before: i64, now: i64| {
-        [forwards + usize::from(now > before), back + usize::from(now < before)]
-    };
-    for (record, (&now, &case)) in ticks.iter().zip(owners).enumerate() {
-        within = count(within, latest[case as usize].replace(now).unwrap_or(now), now);
-        across = count(across, ticks[record.saturating_sub(1)], now);
-        if within[0] * BACK_FOR_ONE_FORWARDS > ticks.len() {
-            return false;
-        }
-    }
-    let [forwards, back] = if within == [0; 2] { across } else { within };
-    back >= BACK_FOR_ONE_FORWARDS * forwards && (was_before || back >= TELLING_STEPS)
 }
 
 /// Sorts `ticks` within each case, and `records` along with them. Ties keep their order.
