@@ -20,28 +20,29 @@ REPEATED_UNDER_SECONDS = 0.5
 IDLE_OVER_SECONDS = 1
 
 
-def best(place: Workspace, work: str | Call) -> Figure:
+def best(place: Workspace, job: Job, work: str | Call) -> Figure:
     first = place.run(work)
-    repeats = 2 if first.seconds < REPEATED_UNDER_SECONDS and isinstance(work, str) else 0
-    return min([first, *(place.run(work) for _ in range(repeats))])
+    # Preparing a Python call takes far longer than the call, so it is repeated only to be fair in a comparison.
+    is_repeated = job.peer is not None or (isinstance(work, str) and first.seconds < REPEATED_UNDER_SECONDS)
+    return min([first, *(place.run(work) for _ in range(2 * is_repeated))])
 
 
-def cell(place: Workspace, work: str | Call) -> str:
+def cell(place: Workspace, job: Job, work: str | Call) -> str:
     try:
-        figure = best(place, work)
+        figure = best(place, job, work)
     except Refused as refusal:
         print(f"{place.folder.name}: {refusal}", file=sys.stderr)
         return "refused"
     is_serial = figure.seconds > IDLE_OVER_SECONDS and figure.processor_seconds < 1.3 * figure.seconds
-    decimals = 3 if figure.seconds < 0.1 else 2 if figure.seconds < 1 else 1
+    decimals = 4 if figure.seconds < 0.001 else 3 if figure.seconds < 0.1 else 2 if figure.seconds < 1 else 1
     return f"{figure.seconds:.{decimals}f}{'†' * (is_serial and os.cpu_count() != 1)} / {figure.megabytes:.0f}"
 
 
 def row(job: Job, root: Path, sizes: list[int], shapes: list[str]) -> list[str]:
     usual = [Workspace(root, "usual", events) for events in sizes]
-    awkward = [cell(Workspace(root, shape, sizes[-1]), job.work) if job.on_all_shapes else "" for shape in shapes]
-    own = [cell(place, job.work) for place in usual]
-    return [job.name, *own, *awkward, f"{job.peer[0]} {cell(usual[-1], job.peer[1])}" if job.peer else ""]
+    awkward = [cell(Workspace(root, shape, sizes[-1]), job, job.work) if job.on_all_shapes else "" for shape in shapes]
+    own = [cell(place, job, job.work) for place in usual]
+    return [job.name, *own, *awkward, f"{job.peer[0]} {cell(usual[-1], job, job.peer[1])}" if job.peer else ""]
 
 
 def main() -> None:

@@ -163,7 +163,9 @@ impl Attempt {
             });
             let objective = course.optimiser.penalty(&moves.weights) + course.optimiser.penalty(&outputs.weights)
                 - self.expected.iter().map(|expected| expected.log_likelihood).sum::<f64>();
-            if std::mem::replace(&mut self.objective, objective) - objective < LEAST_GAIN * objective {
+            if std::mem::replace(&mut self.objective, objective) - objective
+                < LEAST_GAIN * objective.max(course.optimiser.floor)
+            {
                 break;
             }
         }
