@@ -22,41 +22,42 @@ pub(super) struct Token {
 #[derive(Debug, Default)]
 pub(super) struct Queue {
     pub oldest: Option<Token>,
-    #[expect(clippy::box_collection, reason = "keeps the usual queue small")]
-    others: Option<Box<VecDeque<Token>>>,
+    others: Option<Box<Others>>,
     /// What became of the last token to go.
     pub absence: Absence,
     /// How many of its relation's sweeps have been applied to it.
     sweeps_seen: u32,
+    last_used: i64,
+}
+
+/// The tokens behind the oldest.
+#[derive(Debug, Default)]
+struct Others {
+    tokens: VecDeque<Token>,
     /// Set once a token expires before an older one: the next moment at which all must be looked at.
     out_of_turn: Option<i64>,
-    last_used: i64,
 }
 
 impl Queue {
     pub fn len(&self) -> usize {
-        usize::from(self.oldest.is_some()) + self.others.as_ref().map_or(0, |others| others.len())
+        usize::from(self.oldest.is_some()) + self.others.as_ref().map_or(0, |others| others.tokens.len())
     }
 
     pub fn tokens(&self) -> impl DoubleEndedIterator<Item = &Token> {
-        self.oldest.iter().chain(self.others.iter().flat_map(|others| others.iter()))
+        self.oldest.iter().chain(self.others.iter().flat_map(|others| &others.tokens))
     }
 
     pub fn push(&mut self, token: Token) {
-        let last = self.tokens().next_back().map(|last| last.expires);
-        self.out_of_turn = match (last, self.out_of_turn) {
-            (Some(_), Some(first)) => Some(first.min(token.expires)),
-            (Some(last), None) if last > token.expires => Some(token.expires),
-            _ => None,
-        };
-        match self.oldest {
-            None => self.oldest = Some(token),
-            Some(_) => self.others.get_or_insert_default().push_back(token),
+        let Some(last) = self.tokens().next_back().map(|last| last.expires) else { return self.oldest = Some(token) };
+        let others = self.others.get_or_insert_default();
+        if last > token.expires || others.out_of_turn.is_some() {
+            others.out_of_turn = Some(others.out_of_turn.unwrap_or(NEVER).min(token.expires));
         }
+        others.tokens.push_back(token);
     }
 
     fn pop(&mut self) -> Option<Token> {
-        std::mem::replace(&mut self.oldest, self.others.as_mut().and_then(|others| others.pop_front()))
+        std::mem::replace(&mut self.oldest, self.others.as_mut().and_then(|others| others.tokens.pop_front()))
     }
 
     /// Removes up to `count` of the oldest tokens.
@@ -69,9 +70,10 @@ impl Queue {
 
     #[inline]
     fn expire(&mut self, now: i64) {
-        if let Some(others) = self.others.as_mut().filter(|_| self.out_of_turn.is_some_and(|first| first < now)) {
-            others.retain(|token| token.expires >= now);
-            self.out_of_turn = others.iter().map(|token| token.expires).min();
+        if let Some(others) = self.others.as_mut().filter(|others| others.out_of_turn.is_some_and(|first| first < now))
+        {
+            others.tokens.retain(|token| token.expires >= now);
+            others.out_of_turn = others.tokens.iter().map(|token| token.expires).min();
         }
         while self.oldest.as_ref().is_some_and(|token| token.expires < now) {
             self.remove(1, Absence::Expired);

@@ -20,7 +20,7 @@ const MANY_KINDS: usize = 5;
 const KINDS_OF_A_LACK: usize = 3;
 const MANY_KINDS_SHARE: f64 = 0.1;
 
-/// The cases that have an event type or, if most do, the whole ones that lack it.
+/// The cases that have an event type or, if most do, those that lack it.
 struct Minority {
     cases: Vec<u32>,
     is_lack: bool,
@@ -36,22 +36,23 @@ pub(super) fn exceptions(traces: &[Trace], symbols: usize) -> Vec<bool> {
             (at.checked_sub(1).map_or(traces.len(), |at| minorities[at].cases.len()), minorities[at].cases.len());
         below <= most_below && above >= least_above.max(GAP * below)
     };
-    let mut candidates =
-        (0..minorities.len()).filter(follows_gap).filter_map(|at| few(&minorities[at..], traces.len()));
+    let mut candidates = (0..minorities.len()).filter(follows_gap).filter_map(|at| few(&minorities[at..], traces));
     candidates.next().unwrap_or_else(|| vec![false; traces.len()])
 }
 
-/// Which of so many `cases` are in any of the `rare` minorities, the largest first, unless too many are.
-fn few(rare: &[Minority], cases: usize) -> Option<Vec<bool>> {
-    let (mut is_in, mut count, mut kinds) = (vec![false; cases], 0, 0);
+/// Which of `traces` are in any of the `rare` minorities, the largest first, unless too many are.
+fn few(rare: &[Minority], traces: &[Trace]) -> Option<Vec<bool>> {
+    let (mut is_in, mut count, mut kinds) = (vec![false; traces.len()], 0, 0);
     for Minority { cases: minority, is_lack } in rare {
-        let fresh = minority.iter().filter(|&&case| !std::mem::replace(&mut is_in[case as usize], true)).count();
+        // A case that was cut off shows that a step is not in all cases, but cannot be blamed for lacking it.
+        let blamed = minority.iter().filter(|&&case| !is_lack || traces[case as usize].is_countable);
+        let fresh = blamed.filter(|&&case| !std::mem::replace(&mut is_in[case as usize], true)).count();
         count += fresh;
         let is_unrelated = 2 * fresh > minority.len() && 10 * fresh >= rare[0].cases.len();
         kinds += usize::from(is_unrelated) * if *is_lack { KINDS_OF_A_LACK } else { 1 };
     }
     let most = if kinds >= MANY_KINDS { MANY_KINDS_SHARE } else { FEW_KINDS_SHARE };
-    (count as f64 <= most * cases as f64).then_some(is_in)
+    (count as f64 <= most * traces.len() as f64).then_some(is_in)
 }
 
 fn minorities(traces: &[Trace], symbols: usize) -> Vec<Minority> {
@@ -65,9 +66,8 @@ fn minorities(traces: &[Trace], symbols: usize) -> Vec<Minority> {
             return Minority { cases: holders, is_lack: false };
         }
         let mut holders = holders.into_iter().peekable();
-        let lacking =
-            (0..).zip(traces).filter(|(case, trace)| holders.next_if_eq(case).is_none() && trace.is_countable);
-        Minority { cases: lacking.map(|(case, _)| case).collect(), is_lack: true }
+        let lacking = (0..).take(traces.len()).filter(|case| holders.next_if_eq(case).is_none());
+        Minority { cases: lacking.collect(), is_lack: true }
     };
     holders.into_iter().map(minority).collect()
 }
