@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
-from .errors import UsageError
+from .errors import NotFittedError, UsageError
+
+_Native = TypeVar("_Native")
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -34,3 +36,24 @@ class Estimator:
         values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
         given = (f"{field.name}={value!r}" for field, value in values if repr(value) != repr(field.default))
         return f"{type(self).__name__}({', '.join(given)})"
+
+
+class Fittable(Estimator, Generic[_Native]):
+    """An estimator that holds something native once it is fitted."""
+
+    _fitted: _Native
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted" in vars(self)
+
+    def _held(self) -> _Native:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self._fitted
+
+    def _holding(self, native: _Native) -> Self:
+        self._fitted = native
+        return self
+
+    def __str__(self) -> str:
+        return str(self._fitted) if self.__sklearn_is_fitted__() else repr(self)

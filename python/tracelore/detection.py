@@ -9,9 +9,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 
 from . import _native
-from ._estimator import Estimator
+from ._estimator import Fittable
 from ._input import Data, Held, Path, Reading, flags, source
-from .errors import NotFittedError
 from .table import Table
 
 if TYPE_CHECKING:
@@ -94,7 +93,7 @@ class Monitor:
 
 
 @dataclasses.dataclass(eq=False, repr=False, kw_only=True)
-class Profile(Estimator):
+class Profile(Fittable[_native.Profile]):
     """Normal behaviour, learned from a baseline once.
 
     With `group_by`, a case is compared only with those that share that attribute. `lstm` adds a longer memory.
@@ -106,16 +105,7 @@ class Profile(Estimator):
 
     @property
     def _profile(self) -> _native.Profile:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError("this Profile is not fitted yet; call fit first")
-        return self._fitted
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_fitted" in vars(self)
-
-    def _holding(self, profile: _native.Profile) -> Self:
-        self._fitted = profile
-        return self
+        return self._held()
 
     def fit(self, data: Data, lengths: ArrayLike | None = None, **reading: Unpack[Reading]) -> Self:
         """Learn from a log of normal behaviour."""
@@ -155,9 +145,6 @@ class Profile(Estimator):
     def save(self, path: Path) -> None:
         """Write the profile, which `tracelore.load` and the command read."""
         self._profile.save(path)
-
-    def __str__(self) -> str:
-        return str(self._profile) if self.__sklearn_is_fitted__() else repr(self)
 
 
 def normal(baseline: Data, reading: Mapping[str, object]) -> _native.Profile | tuple[_native.Source, list[str]]:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from . import _native
-from ._estimator import Estimator
+from ._estimator import Fittable
 from ._input import Data, Path, Reading, flags, source
-from .errors import NotFittedError
 from .table import Table
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ _CLASSES: dict[str, type[Model]] = {}
 
 
 @dataclasses.dataclass(eq=False, repr=False, kw_only=True)
-class Model(Estimator):
+class Model(Fittable[_native.Model]):
     """A model of any kind. Once it is fitted, it prints as its size and draws itself in a notebook."""
 
     seed: int | None = None
@@ -32,16 +31,7 @@ class Model(Estimator):
 
     @property
     def _model(self) -> _native.Model:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
-        return self._fitted
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_fitted" in vars(self)
-
-    def _holding(self, model: _native.Model) -> Self:
-        self._fitted = model
-        return self
+        return self._held()
 
     def _arguments(self) -> tuple[dict[str, Any], _native.Model | None]:
         """The options of `learn`, and any model to start from."""
@@ -86,9 +76,6 @@ class Model(Estimator):
     def save(self, path: Path) -> None:
         """Write the model file, which `tracelore.load` and the command read."""
         self._model.save(path)
-
-    def __str__(self) -> str:
-        return str(self._model) if self.__sklearn_is_fitted__() else repr(self)
 
     def _repr_svg_(self) -> str | None:
         return self.svg() if self.__sklearn_is_fitted__() else None

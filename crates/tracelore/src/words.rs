@@ -103,6 +103,14 @@ pub(crate) fn spoken(name: &str) -> Cow<'_, str> {
     format!("“{}”", shorten(&kept.join(" ").replace("… …", "…"), 4 * SPOKEN_HALF)).into()
 }
 
+/// Each of the distinct `names` that differs from an earlier one only in letter case, after the first such.
+pub(crate) fn case_twins<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = [&'a str; 2]> {
+    let mut firsts = foldhash::HashMap::default();
+    names
+        .map(move |name| [*firsts.entry(name.to_lowercase()).or_insert(name), name])
+        .filter(|[first, name]| first != name)
+}
+
 /// A value from a log as a message quotes it.
 pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", printable(&shorten(text, 60)))

@@ -14,7 +14,7 @@ use super::text::{Fault, Text};
 use super::{ReadOptions, RuleChoice, links, sheet};
 use crate::causes::{TimeStyle, narrate};
 use crate::log::{Format, Log, Source};
-use crate::words::{count, quoted};
+use crate::words::{case_twins, count, quoted};
 use crate::{Error, Progress, Result, input};
 
 /// From this many files with no column for the case, each is taken to be a case.
@@ -129,9 +129,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
 /// Names that people typed may differ by a slip, but only they can say so.
 fn remark_on_spellings(log: &Log, progress: &dyn Progress) {
     let is_typed = matches!(log.sources[0].reading.format, Format::Csv | Format::Tsv | Format::Xlsx);
-    let mut seen = foldhash::HashMap::default();
-    let mut words = log.event_types().filter(|name| is_typed && name.len() > 2);
-    if let Some((one, other)) = words.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name))) {
+    if let Some([one, other]) = case_twins(log.event_types().filter(|name| is_typed && name.len() > 2)).next() {
         progress.remark(&format!("{} and {} are taken as different events.", quoted(one), quoted(other)));
     }
 }

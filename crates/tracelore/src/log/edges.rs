@@ -43,11 +43,14 @@ impl Log {
 
     /// The same, where a silence that is within the `known` pauses of its event type also leaves a case open.
     pub(crate) fn edges_given(&self, known: &[[i64; 2]]) -> Vec<Edges> {
-        self.known_edges.clone().unwrap_or_else(|| self.edges_by(|| Pauses::of(self), known))
+        self.edges_by(|| Pauses::of(self), known)
     }
 
     /// The same by these `pauses`. Of the log itself, only the first and the last event of each case count.
     pub(crate) fn edges_by(&self, pauses: impl FnOnce() -> Pauses, known: &[[i64; 2]]) -> Vec<Edges> {
+        if let Some(edges) = &self.known_edges {
+            return edges.clone();
+        }
         let mut edges = vec![Edges::default(); self.case_count()];
         if self.window().is_some_and(|window| !window.is_natural()) {
             return vec![Edges { open_start: true, open_end: true }; self.case_count()];
@@ -88,8 +91,7 @@ impl Log {
         let Some([first, last]) = self.period() else { return Vec::new() };
         let pauses = Pauses::of(self);
         let [after, before] = [0, 1].map(|side| pauses.by_type(side));
-        let (span, edges) =
-            (last.saturating_sub(first), self.known_edges.clone().unwrap_or_else(|| self.edges_by(|| pauses, &[])));
+        let (span, edges) = (last.saturating_sub(first), self.edges_by(|| pauses, &[]));
         let is_cut_off = edges.iter().filter(|edges| edges.open_end).count() * 20 > self.case_count();
         let long = |sorted: &Vec<i64>| match (!sorted.is_empty()).then(|| rank(sorted, LONG_SHARE)) {
             None => NO_DELAY,

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use super::features::{Field, Sheet};
 use crate::log::{Format, Log};
 use crate::stats::seeded;
-use crate::words::{count, quoted, thousands};
+use crate::words::{case_twins, count, quoted, thousands};
 use crate::{Error, Progress, Result};
 
 pub(super) const MAX_LABELS: usize = tracelore_lattice::MAX_STATES;
@@ -79,10 +79,8 @@ impl Examples {
             };
             return Err(Error::Unsuitable(format!("{column} has {found}, and needs 2 to {MAX_LABELS}; {advice}")));
         }
-        for (at, label) in labels.iter().enumerate() {
-            if let Some(twin) = labels[..at].iter().find(|other| other.to_lowercase() == label.to_lowercase()) {
-                progress.remark(&format!("{} and {} count as different labels.", quoted(twin), quoted(label)));
-            }
+        for [twin, label] in case_twins(labels.iter().map(String::as_str)) {
+            progress.remark(&format!("{} and {} count as different labels.", quoted(twin), quoted(label)));
         }
         let index_of = |text: &str| labels.binary_search_by(|label| label.as_str().cmp(text)).ok().map(|at| at as u8);
         let indices: Vec<Option<u8>> = values.words.iter().map(index_of).collect();
