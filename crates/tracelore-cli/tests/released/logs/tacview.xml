@@ -1,0 +1,11 @@
+<?xml version="1.0"?><TacviewDebriefing Version="1.2.6"><Events>
+<Event><Time>1</Time><PrimaryObject ID="1"><Type>Aircraft</Type><Name>Aircraft 1</Name><Coalition>Allies</Coalition></PrimaryObject><Action>HasEnteredTheArea</Action></Event>
+<Event><Time>5</Time><PrimaryObject ID="1"><Type>Aircraft</Type><Name>Aircraft 1</Name><Coalition>Allies</Coalition></PrimaryObject><Action>HasTakenOff</Action></Event>
+<Event><Time>10</Time><PrimaryObject ID="1"><Type>Aircraft</Type><Name>Aircraft 1</Name><Coalition>Allies</Coalition></PrimaryObject><Action>HasFired</Action><SecondaryObject ID="50"><Type>Missile</Type><Name>Missile</Name><Parent>1</Parent></SecondaryObject></Event>
+<Event><Time>20</Time><PrimaryObject ID="1"><Type>Aircraft</Type><Name>Aircraft 1</Name><Coalition>Allies</Coalition></PrimaryObject><Action>HasFired</Action><SecondaryObject ID="60"><Type>Shell</Type><Name>Shell</Name><Parent>1</Parent></SecondaryObject></Event>
+<Event><Time>21</Time><PrimaryObject ID="2"><Type>Tank</Type><Name>Tank 2</Name><Coalition>Enemies</Coalition></PrimaryObject><Action>HasBeenHitBy</Action><SecondaryObject ID="63"><Type>Shell</Type><Name>Shell</Name><Parent>1</Parent></SecondaryObject></Event>
+<Event><Time>30</Time><PrimaryObject ID="2"><Type>Tank</Type><Name>Tank 2</Name><Coalition>Enemies</Coalition></PrimaryObject><Action>HasBeenHitBy</Action><SecondaryObject ID="50"><Type>Missile</Type><Name>Missile</Name><Parent>1</Parent></SecondaryObject></Event>
+<Event><Time>31</Time><PrimaryObject ID="2"><Type>Tank</Type><Name>Tank 2</Name><Coalition>Enemies</Coalition></PrimaryObject><Action>HasBeenDestroyed</Action><SecondaryObject ID="1"><Type>Aircraft</Type><Name>Aircraft 1</Name><Coalition>Allies</Coalition></SecondaryObject></Event>
+<Event><Time>141</Time><PrimaryObject ID="3"><Type>Tank</Type><Name>Tank 3</Name><Coalition>Enemies</Coalition></PrimaryObject><Action>HasBeenHitBy</Action><SecondaryObject ID="64"><Type>Shell</Type><Name>Shell</Name><Parent>1</Parent></SecondaryObject></Event>
+<Event><Time>300</Time><PrimaryObject ID="1"><Type>Aircraft</Type><Name>Aircraft 1</Name><Coalition>Allies</Coalition></PrimaryObject><Action>HasLanded</Action></Event>
+</Events></TacviewDebriefing>
