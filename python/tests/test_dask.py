@@ -71,7 +71,8 @@ def test_baum_welch_is_the_same_though_a_worker_is_killed_midway(client, sharded
 
     monkeypatch.setattr(sharded, "_ask", kill_in_third)
     assert_same(sharded.fit(hmm(start)).table(), hmm(start).fit(frame).table())
-    assert len(rounds) == 7
+    # Two more rounds gather the delays of the steps.
+    assert len(rounds) == 7 + 2
 
 
 def test_untidy_cases_stay_whole_and_a_bad_row_is_named(client):

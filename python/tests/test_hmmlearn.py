@@ -70,3 +70,18 @@ def test_zeros_stay_zero_and_what_they_rule_out_is_impossible():
     assert (symbols == 2).mean() == pytest.approx(ours.emissionprob_[1, 2], abs=0.03)
     with pytest.raises(tracelore.UsageError, match="symbol 3"):
         ours.score([[3]])
+
+
+def test_samples_and_refits_go_on_from_the_generator():
+    ours, theirs = (model.fit(X, LENGTHS).fit(X, LENGTHS) for model in both(3, random_state=4))
+    assert_allclose(ours.emissionprob_, theirs.emissionprob_, atol=1e-9)
+    assert len({ours.sample(30)[0].tobytes() for _ in range(50)}) == 50
+
+
+def test_a_prior_keeps_a_model_left_to_right():
+    ours, theirs = models = both(2, startprob_prior=3, transmat_prior=3, init_params="e", random_state=0)
+    for model in models:
+        model.startprob_, model.transmat_ = numpy.array([1.0, 0]), numpy.array([[0.7, 0.3], [0, 1]])
+        model.fit(X, LENGTHS)
+    assert ours.startprob_[1] == ours.transmat_[1, 0] == 0
+    assert_allclose(ours.transmat_, theirs.transmat_, atol=1e-9)

@@ -1,3 +1,5 @@
+import uuid
+
 import numpy
 import pandas
 import polars
@@ -104,3 +106,29 @@ def test_a_log_that_was_read_gives_what_its_file_gives():
 def test_bad_input_gets_a_typed_error_that_names_the_cause(error, words, arguments, reading):
     with pytest.raises(error, match=words):
         tracelore.read(*arguments, **reading)
+
+
+def test_an_index_of_even_steps_is_a_column():
+    frame = pandas.DataFrame({"case": "a", "event": ["x", "y", "z"], "time": [10, 20, 30]})
+    for index in [
+        frame.set_index("time"),
+        frame.drop(columns="time").set_axis(pandas.RangeIndex(10, 40, 10, name="time")),
+    ]:
+        assert rows(index) == rows(frame)
+
+
+def test_columns_of_nothing_or_of_bytes_do_no_harm():
+    plain = {"case": ["a", "a"], "event": ["x", "y"]}
+    ids = [uuid.UUID(int=2**127 + 5)] * 2
+    for frame in [
+        polars.DataFrame({**plain, "note": [None, None], "tags": [[], []], "more": [{"a": None}] * 2}),
+        pandas.DataFrame({**plain, "note": [None, None], "request": ids, "blob": [b"\xff", b""]}),
+    ]:
+        assert rows(frame) == rows(pandas.DataFrame(plain))
+    assert rows(pandas.DataFrame({**plain, "case": ids}))[0][0] == str(ids[0])
+
+
+@pytest.mark.parametrize("case", [[("a", "b")], [("a", 1, 2)], [("a",)]])
+def test_a_pair_that_is_no_event_and_delay_is_refused(case):
+    with pytest.raises(tracelore.InputError, match="case 1 has .* a pair of an event and its delay"):
+        tracelore.read([case])

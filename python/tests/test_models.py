@@ -102,3 +102,12 @@ def test_tables_convert_and_keep_text_as_text():
     assert "<b>" not in table._repr_html_()
     assert table[0]["event"] == table.to_pandas().event[0] == table.to_polars()["event"][0] == "<b>$x$"
     assert table.to_arrow().num_rows == len(table) == 4
+
+
+@pytest.mark.parametrize("labels", [(2, 10), (True, False), (1.0, 2.5), ("2", "10")])
+def test_labels_come_back_as_they_were_given(labels):
+    cases, y = [["a", "b"]] * 20, [list(labels)] * 20
+    frame = pandas.DataFrame({"case": numpy.arange(40) // 2, "event": ["a", "b"] * 20, "label": labels * 20})
+    for labeller, data in [(tracelore.Labeller().fit(cases, y), cases), (tracelore.Labeller().fit(frame), frame)]:
+        assert pickle.loads(pickle.dumps(labeller)).predict(data).tolist() == list(labels) * 20
+        assert labeller.classes_[labeller.predict_proba(data)[0].argmax()] == labels[0]

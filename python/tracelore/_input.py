@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -72,21 +73,35 @@ def whole_numbers(values: ArrayLike, name: str, *, are_counts: bool = False) -> 
     return numpy.ascontiguousarray(array, numpy.uintp if are_counts else numpy.int64).reshape(-1)
 
 
+def _without_nulls(kind: Any, polars: Any) -> Any:
+    """A polars type with text wherever it has the type of nothing but nulls, which Arrow cannot import from it."""
+    if isinstance(kind, polars.Struct):
+        return polars.Struct({field.name: _without_nulls(field.dtype, polars) for field in kind.fields})
+    if isinstance(kind, polars.List | polars.Array):
+        inner = _without_nulls(kind.inner, polars)
+        return kind if inner == kind.inner else polars.List(inner)
+    return polars.String if kind == polars.Null else kind
+
+
 def arrow_table(frame: Any) -> Any:
     """`frame` as something that gives Arrow data."""
-    pandas = sys.modules.get("pandas")
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if polars is not None and isinstance(frame, polars.DataFrame):
+        return frame.cast({name: _without_nulls(kind, polars) for name, kind in frame.schema.items()})
     if pandas is None or not isinstance(frame, pandas.DataFrame):
         return frame
     try:
         import pyarrow
     except ImportError as error:
         raise ImportError("reading a pandas data frame needs pyarrow; install it, or tracelore[pandas]") from error
+    # Arrow would otherwise keep an evenly spaced index as a note, and not as a column.
+    has_index = any(name is not None for name in frame.index.names)
     try:
-        return pyarrow.Table.from_pandas(frame)
+        return pyarrow.Table.from_pandas(frame, preserve_index=has_index)
     except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError):
         # A column that mixes numbers and words is read as it would be from a CSV file.
         mixed = {name: "string" for name, kind in frame.dtypes.items() if pandas.api.types.is_object_dtype(kind)}
-        return pyarrow.Table.from_pandas(frame.astype(mixed))
+        return pyarrow.Table.from_pandas(frame.astype(mixed), preserve_index=has_index)
 
 
 def _of_array(data: Any, lengths: ArrayLike | None) -> _native.Source:
@@ -103,6 +118,11 @@ def _of_array(data: Any, lengths: ArrayLike | None) -> _native.Source:
     return _native.Source.sequences(numpy.split(array.reshape(-1), counts.cumsum(dtype=int)[:-1]), [], [])
 
 
+def label_text(label: object) -> str:
+    """What a label is called. None and NaN are no label."""
+    return "" if label is None or (isinstance(label, float) and math.isnan(label)) else str(label)
+
+
 def _of_list(items: Sequence[Any], case_labels: Iterable[object], event_labels: Iterable[object]) -> _native.Source:
     if items and isinstance(items[0], str | os.PathLike):
         if isinstance(items[0], str) and len(items) > 1 and not os.path.exists(items[0]):
@@ -110,7 +130,7 @@ def _of_list(items: Sequence[Any], case_labels: Iterable[object], event_labels: 
         return _native.Source.files(items)
     if items and not isinstance(items[0], Iterable):
         raise UsageError("give a list of cases, each a list of events, such as [[1, 2, 3]]")
-    labels = (["" if label is None else str(label) for label in given] for given in (case_labels, event_labels))
+    labels = ([label_text(label) for label in given] for given in (case_labels, event_labels))
     return _native.Source.sequences(items, *labels)
 
 

@@ -102,6 +102,7 @@ class Profile(Fittable[_native.Profile]):
     group_by: str | None = None
     lstm: bool = False
     seed: int | None = None
+    keep_secrets: bool = False
 
     @property
     def _profile(self) -> _native.Profile:

@@ -106,6 +106,9 @@ class CategoricalHMM(Estimator):
             self.startprob_ = random.dirichlet(numpy.full(states, 1 / states))
         if is_wanted("t"):
             self.transmat_ = random.dirichlet(numpy.full(states, 1 / states), size=states)
+        if self.random_state is not None:
+            # hmmlearn keeps this generator, so that later samples and fits go on from it.
+            self.random_state = _generator(self.random_state)
         if is_wanted("e"):
             weights = _generator(self.random_state).rand(states, self.n_features)
             self.emissionprob_ = weights / weights.sum(axis=1, keepdims=True)

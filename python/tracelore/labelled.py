@@ -3,18 +3,41 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _native
-from ._input import Data, Path, Reading, flags, source
+from ._input import Data, Path, Reading, flags, label_text, source
 from .errors import UnsuitableError, UsageError
 from .model import Model
 
 if TYPE_CHECKING:
     import numpy
     from numpy.typing import NDArray
+
+_WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
+
+
+def _column(data: Data, name: str) -> Iterable[object]:
+    """The different values in a data frame's column. Other logs have none to give."""
+    if not hasattr(data, "__arrow_c_stream__") or name not in getattr(
+        data, "column_names", getattr(data, "columns", ())
+    ):
+        return ()
+    values = data[name].unique()
+    return list(values.to_pylist() if hasattr(values, "to_pylist") else values)
+
+
+def _by_name(labels: Iterable[object], names: list[str]) -> dict[str, object]:
+    """The label that each of a model's `names` stands for. Empty if some name has none."""
+    found: dict[str, object] = {}
+    for label in labels:
+        found.setdefault(label_text(label), label)
+    # In a table, 1.0 is read as 1 and True as true.
+    found = {text.lower().removesuffix(".0"): label for text, label in found.items()} | found
+    return {name: found[name] for name in names} if found.keys() >= set(names) else {}
 
 
 def _labelled(
@@ -88,18 +111,32 @@ class Labeller(Model):
 
     def fit(self, data: Data, y: Iterable[Iterable[object]] | None = None, **reading: Unpack[Reading]) -> Self:
         """Learn from a log with a column `label=`, or from a list of cases and a list of labels `y` for each."""
-        self.comparison_ = self._learn(*_labelled(data, y, reading, by_event=True))
+        labels = None if y is None else [list(case) for case in y]
+        self.comparison_ = self._learn(*_labelled(data, labels, reading, by_event=True))
+        given = _column(data, reading.get("label", "label")) if labels is None else chain.from_iterable(labels)
+        self._given = _by_name(given, self._model.label_names())
         return self
 
     @property
-    def classes_(self) -> list[str]:
-        """The labels, in the order of the columns of `predict_proba`."""
-        return self._model.label_names()
+    def classes_(self) -> list[Any]:
+        """The labels as they were given, in the order of the columns of `predict_proba`.
+
+        Those from a file are whole numbers if all are written so, and otherwise strings.
+        """
+        names = self._model.label_names()
+        if given := getattr(self, "_given", None):
+            return [given[name] for name in names]
+        return [int(name) for name in names] if all(map(_WHOLE_NUMBER.fullmatch, names)) else list(names)
 
     def predict(self, data: Data, **reading: Unpack[Reading]) -> NDArray[Any]:
         """The label of each event, in the order of the input's rows."""
+        import numpy
+
         log, options = source(data, None, reading)
-        return self._model.labels(log, flags(options))[0]
+        classes = self.classes_
+        are_numbers = all(isinstance(label, int | float | numpy.number | numpy.bool_) for label in classes)
+        table = numpy.array(classes) if are_numbers else numpy.fromiter(classes, object)
+        return numpy.asarray(table[self._model.labels(log, flags(options))[0]])
 
     def predict_proba(self, data: Data, **reading: Unpack[Reading]) -> NDArray[numpy.float64]:
         """Events by labels, in the order of the input's rows: the probability of each."""

@@ -19,9 +19,13 @@ _CLASSES: dict[str, type[Model]] = {}
 
 @dataclasses.dataclass(eq=False, repr=False, kw_only=True)
 class Model(Fittable[_native.Model]):
-    """A model of any kind. Once it is fitted, it prints as its size and draws itself in a notebook."""
+    """A model of any kind. Once it is fitted, it prints as its size and draws itself in a notebook.
+
+    Passwords, tokens and their like are masked in what it stores, unless `keep_secrets` is set.
+    """
 
     seed: int | None = None
+    keep_secrets: bool = False
 
     _kind: ClassVar[str]
 

@@ -27,7 +27,7 @@ class Report:
     _inputs: list[_native.Source]
 
     def save(self, path: Path) -> None:
-        """Write the page."""
+        """Write the page, unless the file is a saved copy that holds notes."""
         _native.write_text(path, self.html, self._inputs)
 
     def __repr__(self) -> str:
@@ -52,6 +52,7 @@ def debrief(
     bins: int | Sequence[float] | None = None,
     endings: str | None = None,
     seed: int | None = None,
+    keep_secrets: bool = False,
     **reading: Unpack[Reading],
 ) -> Report:
     """Show what happened in a log, why, and what was unusual. The options are those of `detect` and of the models."""
@@ -64,6 +65,6 @@ def debrief(
         "threshold": threshold,
     }
     given = None if baseline is None else normal(baseline, options)
-    words = flags({**judging, "bins": bins, "endings": endings, "seed": seed, **options})
+    words = flags({**judging, "bins": bins, "endings": endings, "seed": seed, "keep_secrets": keep_secrets, **options})
     page, summary, cases, moments = _native.debrief(log, given, words)
     return Report(page, summary, Table(cases), Table(moments), [log, given[0]] if isinstance(given, tuple) else [log])

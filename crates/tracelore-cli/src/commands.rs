@@ -40,7 +40,10 @@ pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<
         Command::Score { events, endings, applied } => {
             apply(&applied, endings, terminal, |run| if events { run.event_table() } else { run.case_table() })
         }
-        Command::Predict { top, applied } => apply(&applied, None, terminal, |run| run.prediction_table(top)),
+        Command::Predict { top, applied } => apply(&applied, None, terminal, |run| {
+            run.model().remark_on_rough_delays(terminal);
+            run.prediction_table(top)
+        }),
         Command::Decode { last, confidence, applied } => {
             applied.check_output()?;
             let model = AnyModel::load(&applied.model)?;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tracelore::debrief::{DebriefOptions, change_table, debrief};
 use tracelore::detect::{self, Baseline, Profile, read_labels};
 use tracelore::formats::{self, ReadOptions};
-use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result, check_output, report, write_file};
+use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result, check_output, report, short_paths, write_file};
 
 use crate::arguments::{Detect, Input, Judging, Modelling, Reading, Watch};
 use crate::terminal::Terminal;
@@ -87,9 +87,10 @@ pub(crate) fn write_debrief(
     terminal: &Terminal,
 ) -> Result<()> {
     let path = output.as_deref().unwrap_or(Path::new("report.html"));
+    report::check_notes(path)?;
     if output.is_none() && path.exists() && !report::is_page(path) {
         return Err(Error::Unsuitable(
-            "report.html is here already and is not Tracelore's; name the page with -o".to_owned(),
+            "report.html is here already and is not Tracelore's; give the page another name with -o".to_owned(),
         ));
     }
     check_output(path, input.files().chain(&judging.baseline))?;
@@ -98,7 +99,7 @@ pub(crate) fn write_debrief(
     let debrief = debrief(&log, normal.baseline(), &options, terminal)?;
     terminal.begin("Drawing", None);
     let paths: Vec<&PathBuf> = input.files().chain(&judging.baseline).chain(&output).collect();
-    let page = report::page(&debrief, &words.iter().map(|word| without_folders(word, &paths)).collect::<Vec<_>>());
+    let page = report::page_with_remarks(&debrief, &without_folders(words, &paths), terminal);
     write_file(path, |out| out.write_all(page.as_bytes()))?;
     if path == Path::new("-") {
         return Ok(());
@@ -106,10 +107,15 @@ pub(crate) fn write_debrief(
     terminal.print(format!("{debrief}Wrote {}\n", path.display()))
 }
 
-/// A word of the command, less the folders of the longest of `paths` that it ends with. Pages get passed around.
-fn without_folders(word: &OsString, paths: &[&PathBuf]) -> String {
-    let word = word.to_string_lossy();
-    let cuts = paths.iter().filter_map(|path| Some((word.strip_suffix(&*path.to_string_lossy())?, path.file_name()?)));
-    cuts.min_by_key(|(flag, _)| flag.len())
-        .map_or_else(|| word.to_string(), |(flag, name)| format!("{flag}{}", name.display()))
+/// The `words` of the command, with as few folders as tell its `paths` apart. Pages get passed around.
+fn without_folders(words: &[OsString], paths: &[&PathBuf]) -> Vec<String> {
+    let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    let short = short_paths(&paths.iter().map(|path| &**path).collect::<Vec<_>>());
+    let shorten = |word: &OsString| {
+        let word = word.to_string_lossy();
+        let cuts = paths.iter().zip(&short).filter_map(|(path, short)| Some((word.strip_suffix(&**path)?, short)));
+        cuts.min_by_key(|(flag, _)| flag.len())
+            .map_or_else(|| word.to_string(), |(flag, short)| format!("{flag}{short}"))
+    };
+    words.iter().map(shorten).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tracelore::detect::Profile;
+use tracelore::detect::{Profile, ProfileOptions};
 use tracelore::formats::{self, ReadOptions};
 use tracelore::models::{Acceptor, AcceptorOptions, AnyModel, Labeller};
 use tracelore::{Error, Log, Model, Progress, Result, Table, check_output};
@@ -29,8 +29,8 @@ pub fn learn(
 ) -> Result<Option<Learned>> {
     let reading = kind.files().0.options()?;
     let model = match kind {
-        Kind::Profile { profiling, seed, .. } => {
-            let options = profiling.options(seed.value);
+        Kind::Profile { profiling, seed, secrets, .. } => {
+            let options = ProfileOptions { keep_secrets: secrets.keep, ..profiling.options(seed.value) };
             return Ok(Some(Learned::Profile(
                 Profile::learn(&*read(&options.read_options(reading))?, &options, progress)?.into(),
             )));
@@ -40,11 +40,11 @@ pub fn learn(
             show(comparison.table())?;
             AnyModel::Generative(comparison.model)
         }
-        Kind::Acceptor { positive, seed, .. } => {
+        Kind::Acceptor { positive, seed, secrets, .. } => {
             let log = read(&ReadOptions { finds_label: true, ..reading })?;
             AnyModel::Acceptor(Acceptor::learn(
                 &log,
-                &AcceptorOptions { positive: positive.clone(), seed: seed.value },
+                &AcceptorOptions { positive: positive.clone(), seed: seed.value, keep_secrets: secrets.keep },
                 progress,
             )?)
         }

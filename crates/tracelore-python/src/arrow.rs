@@ -106,6 +106,11 @@ fn convert(array: &dyn Array) -> Result<FrameColumn, ArrowError> {
         DataType::Utf8 => FrameColumn::texts(array.as_string::<i32>().iter().map(Option::unwrap_or_default)),
         DataType::LargeUtf8 => FrameColumn::texts(array.as_string::<i64>().iter().map(Option::unwrap_or_default)),
         DataType::Utf8View => FrameColumn::texts(array.as_string_view().iter().map(Option::unwrap_or_default)),
+        DataType::Null => FrameColumn::texts(std::iter::repeat_n("", array.len())),
+        DataType::FixedSizeBinary(_) => FrameColumn::bytes(array.as_fixed_size_binary()),
+        DataType::Binary => FrameColumn::bytes(array.as_binary::<i32>()),
+        DataType::LargeBinary => FrameColumn::bytes(array.as_binary::<i64>()),
+        DataType::BinaryView => FrameColumn::bytes(array.as_binary_view()),
         DataType::Dictionary(_, values) => convert(&cast(array, values)?)?,
         DataType::Timestamp(unit, zone) => moments(array, decimals(*unit), zone.as_deref())?,
         DataType::Duration(unit) => {

@@ -53,14 +53,6 @@ impl Texts {
     }
 }
 
-impl<S: AsRef<str>> FromIterator<S> for Texts {
-    fn from_iter<I: IntoIterator<Item = S>>(values: I) -> Self {
-        let mut texts = Self::default();
-        values.into_iter().for_each(|value| texts.push(value.as_ref()));
-        texts
-    }
-}
-
 impl<'py> IntoPyObject<'py> for Texts {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;

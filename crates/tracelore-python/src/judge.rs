@@ -138,7 +138,7 @@ pub fn debrief(
         )?;
         let debrief = tracelore::debrief::debrief(&log, normal.baseline(), &options, link)?;
         Ok((
-            report::page(&debrief, &[]),
+            report::page_with_remarks(&debrief, &[], link),
             debrief.to_string(),
             debrief.detection.table(&log).into(),
             debrief.moment_table().into(),
@@ -146,11 +146,12 @@ pub fn debrief(
     })
 }
 
-/// Writes `text` to `path`, unless that is one of the files of `sources`.
+/// Writes a page to `path`, unless that holds notes or is one of the files of `sources`.
 #[pyfunction]
 pub fn write_text(py: Python, path: PathBuf, text: String, sources: Vec<Source>) -> PyResult<()> {
     run(py, move |_| {
         check_output(&path, sources.iter().flat_map(Source::files_read))?;
+        report::check_notes(&path)?;
         write_file(&path, |out| out.write_all(text.as_bytes()))
     })
 }

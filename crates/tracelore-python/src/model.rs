@@ -11,7 +11,7 @@ use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result};
 use tracelore_cli::arguments::Generate;
 use tracelore_cli::learn::Learned;
 
-use crate::columns::{Columns, Texts};
+use crate::columns::Columns;
 use crate::errors::raised;
 use crate::flags;
 use crate::job::{run, run_here};
@@ -203,6 +203,7 @@ impl Model {
     }
 
     fn predictions(&self, py: Python, source: Source, flags: Vec<String>, top: usize) -> PyResult<Columns> {
+        run_here(py, |progress| self.0.generative().map(|model| model.remark_on_rough_delays(progress)))?;
         self.on_run(py, source, flags, None, move |run, _| run.prediction_table(top).into())
     }
 
@@ -249,16 +250,24 @@ impl Model {
         if let AnyModel::Labeller(labeller) = &*self.0 { labeller.labels().to_vec() } else { Vec::new() }
     }
 
-    /// The label of each row, and the share of any given ones that they match.
-    fn labels(&self, py: Python, source: Source, flags: Vec<String>) -> PyResult<(Texts, Option<f64>)> {
-        self.on_log(py, source, flags, |model, log, link| {
+    /// The index of each row's label, and the share of any given ones that they match.
+    fn labels<'py>(
+        &self,
+        py: Python<'py>,
+        source: Source,
+        flags: Vec<String>,
+    ) -> PyResult<(Bound<'py, PyArray1<usize>>, Option<f64>)> {
+        let (labels, accuracy) = self.on_log(py, source, flags, |model, log, link| {
             let AnyModel::Labeller(labeller) = model else {
                 return Err(Error::Usage("only a labeller labels".to_owned()));
             };
             let labelling = labeller.label(log, link)?;
-            let labels = log.events_by_line().into_iter().map(|event| labelling.of(event as usize).0).collect();
+            let index =
+                |event: u32| labeller.labels().partition_point(|label| **label < *labelling.of(event as usize).0);
+            let labels: Vec<usize> = log.events_by_line().into_iter().map(index).collect();
             Ok((labels, labelling.accuracy().map(|(share, _)| share)))
-        })
+        })?;
+        Ok((labels.into_pyarray(py), accuracy))
     }
 
     /// Rows × labels, or rows × hidden states.

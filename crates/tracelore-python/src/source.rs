@@ -77,15 +77,19 @@ impl Source {
     }
 }
 
+/// The refusal of what the current case has in place of an event.
+fn misfit(sequences: &Sequences, found: &Bound<PyAny>, advice: &str) -> PyErr {
+    let problem = format!("case {} has {found:?} for an event; {advice}", sequences.size().0 + 1);
+    raised(Error::Input { file: "the sequences".to_owned(), line: None, problem })
+}
+
 /// Adds an event, which is named as it would be in a table.
 fn push(sequences: &mut Sequences, event: &Bound<PyAny>) -> PyResult<()> {
     let number = event.cast::<PyFloat>().ok().map(|number| number.value());
     let kind = if let Ok(name) = event.cast::<PyString>() {
         sequences.event_type(name.to_str()?)
     } else if event.is_none() || number.is_some_and(f64::is_nan) || event.hasattr(intern!(event.py(), "__len__"))? {
-        let problem =
-            format!("case {} has {} for an event; give a name or a number", sequences.size().0 + 1, event.repr()?);
-        return Err(raised(Error::Input { file: "the sequences".to_owned(), line: None, problem }));
+        return Err(misfit(sequences, event, "give a name or a number"));
     } else {
         sequences.event_type(
             &number.map_or_else(|| event.str().map(|name| name.to_string()), |number| Ok(number.to_string()))?,
@@ -112,13 +116,22 @@ impl Source {
         let mut sequences = Sequences::default();
         (sequences.case_labels, sequences.event_labels) = (case_labels, event_labels);
         for case in cases.try_iter()? {
-            for event in case?.try_iter()? {
+            let case = case?;
+            let events =
+                case.try_iter().map_err(|_| misfit(&sequences, &case, "give each case as a list of events"))?;
+            for event in events {
                 let event = event?;
                 let Ok(pair) = event.cast::<PyTuple>() else {
                     push(&mut sequences, &event)?;
                     continue;
                 };
-                let (event, delay): (Bound<PyAny>, Option<f64>) = pair.extract()?;
+                let Ok((event, delay)) = pair.extract::<(Bound<PyAny>, Option<f64>)>() else {
+                    return Err(misfit(
+                        &sequences,
+                        pair,
+                        "give an event, or a pair of an event and its delay in seconds",
+                    ));
+                };
                 push(&mut sequences, &event)?;
                 sequences.delays.push(delay.unwrap_or(f64::NAN));
             }

@@ -99,3 +99,17 @@ export function refill(parent, ...children) {
 export function copyOf(template) {
   return template instanceof HTMLTemplateElement ? template.content.cloneNode(true) : null;
 }
+
+/**
+ * Calls `update` now, and on each window event of this `name` while `element` is on the page.
+ * @template {Element} T
+ * @param {string} name
+ * @param {T} element
+ * @param {(element: T) => void} update
+ */
+export function live(name, element, update) {
+  const listener = () => (element.isConnected ? update(element) : removeEventListener(name, listener));
+  addEventListener(name, listener);
+  update(element);
+  return element;
+}

@@ -1,6 +1,7 @@
 // Numbers, times and actions in words.
 
 import { actions, data, gapsOf, involvedIn, keyMoments, lanes, nameOf, oddActions } from "page/data.js";
+import { zoneOf } from "page/zones.js";
 
 /** @param {number} number @param {string} noun */
 export function count(number, noun) {
@@ -35,7 +36,7 @@ export function duration(length) {
 }
 
 /** A time on the page's scale, as the log would have it. @param {number} time @param {number} offset */
-export function moment(time, offset = actions.offset?.[0] ?? 0) {
+export function moment(time, offset) {
   const clock = data.clock;
   if (!clock) return `step ${time + 1}`;
   if (clock.kind === "calendar") {
@@ -52,7 +53,10 @@ export function moment(time, offset = actions.offset?.[0] ?? 0) {
 }
 
 /** @param {number} action */
-export const when = (action) => moment(actions.time[action], actions.offset?.[action] ?? 0);
+export function when(action) {
+  const offset = actions.offset?.[action] ?? 0;
+  return moment(actions.time[action], offset) + zoneOf(offset);
+}
 
 /** Its time without the date. @param {number} action */
 export const briefly = (action) => when(action).replace(/^\S+-\d\d /, "");

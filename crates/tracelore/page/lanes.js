@@ -1,7 +1,8 @@
 // Painting the timeline. Only the lanes in sight are drawn, so their number does not matter.
 
-import { actions, data, lanes } from "page/data.js";
+import { actions, data, lanes, range } from "page/data.js";
 import { MARKS, duration, marksOf, moment, phaseColour } from "page/format.js";
+import { hasMixedZones, stretches, zoneOf } from "page/zones.js";
 
 const SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200];
 const DAYS = [1, 2, 7, 14, 30, 91, 182, 365].map((days) => days * 86400);
@@ -72,21 +73,25 @@ export class Painter {
   /** Round values along the axis, with their labels. @param {Scene} scene @returns {[number, string][]} */
   ticks({ axis, span: [from, to] }) {
     const isDated = axis === "clock" && data.clock?.kind === "calendar";
-    const least = ((to - from) * this.em * (isDated ? 10 : 6.5)) / this.width;
+    const least = ((to - from) * this.em * (isDated ? 10 + 3 * Number(hasMixedZones) : 6.5)) / this.width;
     const tens = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(least)));
     const steps = axis !== "steps" && data.clock?.seconds && least > 1 ? [...SECONDS, ...DAYS, ...tens] : tens;
     const step = Math.max(axis === "steps" ? 1 : 0, steps.find((size) => size >= least) ?? least);
-    const shift =
-      axis === "clock" ? (data.clock?.origin ?? 0) + 60 * (actions.offset?.[0] ?? 0) : Number(axis === "steps");
-    const first = Math.ceil((from + shift) / step);
-    return Array.from({ length: Math.max(0, Math.floor((to + shift) / step) - first + 1) }, (_, tick) => {
-      const value = (first + tick) * step - shift;
-      if (axis !== "clock") return [value, axis === "steps" ? String(value + 1) : duration(value)];
-      return [
-        value,
-        !isDated ? moment(value) : moment(value).slice(0, step >= 86400 ? 10 : step >= 60 ? 16 : undefined),
-      ];
-    });
+    const multiples = (/** @type {number} */ shift, /** @type {number} */ start, /** @type {number} */ end) =>
+      range(Math.ceil((start + shift) / step), Math.floor((end + shift) / step) + 1).map((tick) => tick * step - shift);
+    if (axis !== "clock") {
+      const label = (/** @type {number} */ value) => (axis === "steps" ? String(value + 1) : duration(value));
+      return multiples(Number(axis === "steps"), from, to).map((value) => [value, label(value)]);
+    }
+    const length = !isDated ? undefined : step >= 86400 ? 10 : step >= 60 ? 16 : undefined;
+    /** @type {[number, string][]} */
+    const ticks = stretches.flatMap(({ offset, ...stretch }) =>
+      multiples((data.clock?.origin ?? 0) + 60 * offset, Math.max(from, stretch.from), Math.min(to, stretch.to)).map(
+        (value) => /** @type {[number, string]} */ ([value, moment(value, offset).slice(0, length) + zoneOf(offset)]),
+      ),
+    );
+    // Where the offset changes, two ticks may fall close together.
+    return ticks.filter(([value], at) => at + 1 === ticks.length || ticks[at + 1][0] - value > 0.9 * least);
   }
 
   /** @param {Scene} scene */

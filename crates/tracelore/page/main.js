@@ -5,7 +5,7 @@ import { data } from "page/data.js";
 import { button, div, html, isolated, refill } from "page/dom.js";
 import { method } from "page/method.js";
 import { normal } from "page/normal.js";
-import { opening, pinnedView, slides } from "page/opening.js";
+import { opening, pinnedView, slides, unsavedWarning } from "page/opening.js";
 import { pins } from "page/pins.js";
 import { address, go, setting, start } from "page/state.js";
 import { timeline } from "page/timeline.js";
@@ -18,7 +18,7 @@ const TABS = [
   { name: "normal", label: () => "Normal behaviour", view: normal },
   { name: "changes", label: () => "What changed", view: changes },
   { name: "method", label: () => "Method", view: method },
-  { name: "pinned", label: () => (pins.size ? `Pinned (${pins.size})` : "Pinned"), view: pinnedView },
+  { name: "pinned", label: () => `Pinned (${pins().pinned.length})`.replace(" (0)", ""), view: pinnedView },
 ].filter((tab) => tab.view !== changes || data.changes);
 
 const [nav, main, printed] = [
@@ -67,10 +67,11 @@ document
   .getElementById("app")
   ?.append(
     html("header", {}, html("h1", { title: data.title }, "Debrief of ", isolated(data.title)), nav),
+    unsavedWarning(),
     main,
     printed,
   );
-addEventListener("pins", drawNav);
+addEventListener("notes", drawNav);
 addEventListener("beforeprint", () => printed.replaceChildren(slides()));
 addEventListener("afterprint", () => printed.replaceChildren());
 darkness.addEventListener("change", draw);

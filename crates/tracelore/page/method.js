@@ -28,7 +28,11 @@ export function method() {
       html("p", { class: "prose" }, data.leftOut.join(" ") || `Nothing: it holds every case and ${noun}.`),
     ),
     data.command &&
-      section("To repeat it", html("p", {}, "With the files in the current folder:"), html("code", {}, data.command)),
+      section(
+        "To repeat it",
+        html("p", {}, "From the folder that holds the files, under these names:"),
+        html("code", {}, data.command),
+      ),
     curves &&
       section(
         "How many hidden phases?",

@@ -1,9 +1,9 @@
 // One moment as a card: what happened, what led to it, and a place for notes.
 
 import { actions, causesOf, data, laneOf, lanes, range } from "page/data.js";
-import { button, div, html, isolated, refill } from "page/dom.js";
+import { button, div, html, isolated, live } from "page/dom.js";
 import { deed, when, where } from "page/format.js";
-import { annotate, pins, togglePin } from "page/pins.js";
+import { annotate, isPinned, noteText, togglePin } from "page/pins.js";
 import { showAction } from "page/state.js";
 
 const BADGES = {
@@ -31,8 +31,22 @@ export function momentAt(action) {
   };
 }
 
-/** @param {number} action @param {boolean} isFocus @param {boolean} namesCase */
-function step(action, isFocus, namesCase) {
+/** How sure the link from `cause` to `effect` is, or undefined if there is none. @param {number} cause @param {number} effect */
+function certainty(cause, effect) {
+  const all = causesOf(effect).flatMap((link) => (link.cause === cause ? [link.certainty] : []));
+  return all.includes("certain") ? "certain" : all[0];
+}
+
+/** What a moment's chain is, in words that claim no more than its links do. @param {Moment} moment */
+function heading({ chain, isCausal }) {
+  if (!isCausal) return "What came before it";
+  if (data.story?.isInferred) return "Earlier events that share an id with it, which need not have caused it";
+  const isSure = chain.slice(1).every((effect, at) => certainty(chain[at], effect) === "certain");
+  return isSure ? "A chain of causes" : "A likely chain of causes";
+}
+
+/** @param {number} action @param {boolean} isFocus @param {boolean} namesCase @param {string | false | undefined} link How sure its link to the next step is. */
+function step(action, isFocus, namesCase, link) {
   const what = [namesCase && isolated(lanes[laneOf(action)].name), namesCase && ": ", isolated(deed(action))];
   return html(
     "li",
@@ -40,47 +54,43 @@ function step(action, isFocus, namesCase) {
     html("button", { class: "link", click: () => showAction(action) }, ...what),
     html("small", {}, ` ${[when(action), where(action)].filter(Boolean).join(" · ")}`),
     html("div", { class: "quote clip", title: actions.quote[action] }, actions.quote[action]),
+    link && link !== "certain" && html("small", { class: "odd-mark" }, `↓ This link is ${link}.`),
   );
 }
 
-/** @param {number} action @param {() => void} changed */
-export function pinButton(action, changed) {
-  const click = () => {
-    togglePin(action);
-    changed();
-  };
-  return button(pins.has(action) ? "Pinned" : "Pin", click, {
-    "aria-pressed": String(pins.has(action)),
-    "data-key": "pin",
+/** @param {number} action */
+export function pinButton(action) {
+  return live(
+    "notes",
+    button("", () => togglePin(action), { "data-key": "pin" }),
+    (element) => {
+      element.textContent = isPinned(action) ? "Pinned" : "Pin";
+      element.setAttribute("aria-pressed", String(isPinned(action)));
+    },
+  );
+}
+
+/** The box for the note on `action`. It stays while there is a note, pinned or not. @param {number} action */
+function noteBox(action) {
+  const input = (/** @type {{ target: HTMLTextAreaElement }} */ event) => annotate(action, event.target.value);
+  const [box, printed] = [
+    html("textarea", { rows: 2, placeholder: "Notes", "aria-label": "Notes", input }),
+    html("p", { class: "note" }),
+  ];
+  return live("notes", html("div", {}, printed), (parent) => {
+    const text = noteText(action);
+    if (box.value !== text) box.value = text;
+    printed.textContent = text;
+    if (!isPinned(action) && !text && box !== document.activeElement) box.remove();
+    else if (!box.parentNode) parent.prepend(box);
   });
 }
 
 /** @param {Moment} moment @param {number} rank */
 export function momentCard(moment, rank) {
   const { action, chain } = moment;
-  const notes = div("stack");
-  const drawNotes = () =>
-    refill(
-      notes,
-      div(
-        "row controls",
-        button(data.story ? "Show why" : "Show on the timeline", () => showAction(action)),
-        pinButton(action, drawNotes),
-      ),
-      pins.has(action) &&
-        html(
-          "textarea",
-          {
-            rows: 2,
-            placeholder: "Notes",
-            "aria-label": "Notes",
-            input: (event) => annotate(action, event.target.value),
-          },
-          pins.get(action),
-        ),
-      html("p", { class: "note" }, pins.get(action)),
-    );
-  drawNotes();
+  const show = button(data.story ? "Show why" : "Show on the timeline", () => showAction(action));
+  const notes = div("stack", div("row controls", show, pinButton(action)), noteBox(action));
   const namesCases = new Set(chain.map(laneOf)).size > 1;
   return html(
     "li",
@@ -94,8 +104,14 @@ export function momentCard(moment, rank) {
     ),
     div(
       "stack",
-      html("small", {}, moment.isCausal ? "A chain of causes" : "What led up to it"),
-      html("ol", { class: "chain" }, ...chain.map((other) => step(other, other === action, namesCases))),
+      html("small", {}, heading(moment)),
+      html(
+        "ol",
+        { class: "chain" },
+        ...chain.map((other, at) =>
+          step(other, other === action, namesCases, moment.isCausal && certainty(other, chain[at + 1])),
+        ),
+      ),
     ),
   );
 }

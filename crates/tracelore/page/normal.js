@@ -21,61 +21,76 @@ function drawingOf(figure, level) {
   return copyOf(document.querySelectorAll("template.drawing")[before + level]);
 }
 
-/** Lights the path of `lane`, and says how much of it is drawn. @param {Element} drawing @param {Figure} figure @param {Level} level @param {Lane} lane */
-function light(drawing, figure, level, lane) {
+/** Lights the path of `lane`, and says how much of it is drawn. @param {Element} drawing @param {Figure} figure @param {Edge[]} edges @param {Lane} lane */
+function light(drawing, figure, edges, lane) {
   const steps = actionsOfLane(lane).filter((action) => actions.phase[action] >= 0);
   let [from, drawn] = [0, 0];
   const take = (/** @type {string} */ selector) =>
     drawing.querySelectorAll(selector).forEach((part) => part.classList.add("taken"));
+  const between = (/** @type {number} */ to) => edges.filter((edge) => edge.from === from && edge.to === to);
   take('[data-node="0"]');
   for (const action of steps) {
-    const to = level.nodes.findIndex(([, state]) => state === figure.states[action]);
-    if (level.edges.some((edge) => edge[0] === from && edge[1] === to && ["", nameOf(action)].includes(edge[2]))) {
+    const to = figure.nodes.findIndex(({ state }) => state === figure.states[action]);
+    if (between(to).some(({ label }) => ["", nameOf(action), figure.otherTypes].includes(label))) {
       take(`[data-edge="${from} ${to}"]`);
       drawn++;
     }
     take(`[data-node="${to}"]`);
     from = to;
   }
-  const end = level.nodes.findIndex(([, state], node) => node > 0 && state === null);
-  if (level.edges.some((edge) => edge[0] === from && edge[1] === end))
-    take(`[data-edge="${from} ${end}"], [data-node="${end}"]`);
+  const end = figure.nodes.findIndex(({ state }, node) => node > 0 && state === null);
+  if (between(end).length) take(`[data-edge="${from} ${end}"], [data-node="${end}"]`);
   drawing.querySelector("svg")?.classList.add("lit");
   const rest = drawn < steps.length ? " The others are too rare for this level of detail." : "";
   return `The drawing has ${drawn} of its ${count(steps.length, "step")}.${rest}`;
 }
 
-/** The histograms of the edges that are drawn as one arrow. @param {Figure} figure @param {Level} level @param {string} ends */
-function histograms(figure, level, ends) {
-  return level.edges
-    .filter((edge) => `${edge[0]} ${edge[1]}` === ends)
-    .slice(0, 3)
-    .map(([from, to, label, detail, delays]) => {
-      const [total, most] = [delays.reduce((sum, part) => sum + part, 0), Math.max(...delays)];
-      const rows = figure.bins.flatMap((start, bin) => [
-        html("span", { class: "faint" }, `from ${start}`),
-        div("", bar(delays[bin] / most)),
-        html("span", {}, percent(delays[bin] / total)),
-      ]);
+/** @param {Histogram} histogram */
+function bars({ median, bins }) {
+  const counts = bins.map((bin) => bin.count);
+  const [total, most] = [counts.reduce((sum, part) => sum + part), Math.max(...counts)];
+  const rows = bins.flatMap((bin) => [
+    html("span", { class: "faint" }, bin.label),
+    html("div", { title: count(bin.count, "time") }, bin.count > 0 && bar(bin.count / most)),
+    html("span", {}, percent(bin.count / total)),
+  ]);
+  return [html("small", {}, `The median of ${count(total, "delay")} is ${median}.`), div("bars", ...rows)];
+}
+
+/** The histograms of the edges that are drawn as one arrow. @param {Figure} figure @param {Edge[]} edges @param {string} ends */
+function histograms({ nodes }, edges, ends) {
+  return edges
+    .filter(({ from, to }) => `${from} ${to}` === ends)
+    .map(({ from, to, label, detail, delays }) => {
       const name = label
-        ? [isolated(label), ` in situation ${level.nodes[from][0]}`]
-        : [isolated(level.nodes[from][0]), " → ", isolated(level.nodes[to][0])];
+        ? [isolated(label), ` in situation ${nodes[from].label}`]
+        : [isolated(nodes[from].label), " → ", isolated(nodes[to].label)];
       return div(
         "stack",
         html("p", {}, html("b", {}, ...name), html("br"), html("small", {}, detail)),
-        total > 0 ? div("bars", ...rows) : html("small", {}, "This step has no delays."),
+        ...(delays ? bars(delays) : [html("small", {}, "This step has no delays.")]),
       );
     });
 }
 
-/** @param {Figure} figure @param {Element} drawing @param {Level} level */
-function delayPanel(figure, drawing, level) {
+/** How much of the model a level shows. @param {Figure} figure @param {Level} level */
+function caption({ name, about, transitions }, { edges, share }) {
+  const steps = name === "hmm" ? "steps that have a chance of 1% or more" : "steps";
+  const drawn =
+    edges === transitions
+      ? `All ${steps} are drawn.`
+      : `${edges} of its ${transitions.toLocaleString("en")} ${steps} are drawn, by following the busiest from the start. They carry ${percent(share)} of the traffic.`;
+  return `${about[0].toUpperCase()}${about.slice(1)}. ${drawn} Thicker arrows are busier.`;
+}
+
+/** @param {Figure} figure @param {Element} drawing @param {Edge[]} edges */
+function delayPanel(figure, drawing, edges) {
   const panel = div("stack");
   const choose = (/** @type {string} */ ends) => {
     drawing
       .querySelectorAll("[data-edge]")
       .forEach((part) => part.classList.toggle("chosen", part.getAttribute("data-edge") === ends));
-    refill(panel, ...histograms(figure, level, ends));
+    refill(panel, ...histograms(figure, edges, ends));
   };
   drawing.querySelector("svg")?.setAttribute("role", "group");
   for (const part of drawing.querySelectorAll("[data-edge]")) {
@@ -83,8 +98,8 @@ function delayPanel(figure, drawing, level) {
       part.addEventListener(name, () => choose(part.getAttribute("data-edge") ?? ""));
     if (part.querySelector("text")) part.setAttribute("tabindex", "0");
   }
-  const first = level.edges.find((edge) => edge[0] > 0 && edge[4].some(Boolean)) ?? level.edges[0];
-  if (first) choose(`${first[0]} ${first[1]}`);
+  const first = edges.find((edge) => edge.from > 0 && edge.delays) ?? edges[0];
+  if (first) choose(`${first.from} ${first.to}`);
   return div(
     "card stack delays",
     html("h3", {}, "How long it takes"),
@@ -106,20 +121,19 @@ export function normal() {
       // Drawings keep pace with the text, which grows on a projector, and shrink only so far.
       const width = Number(picture?.getAttribute("width")) / 13;
       picture?.setAttribute("style", `width:${width}rem;min-width:${0.62 * width}rem`);
-      const all = level.edges.length === figure.transitions;
-      const caption = `${figure.about[0].toUpperCase()}${figure.about.slice(1)}. ${all ? "All steps are drawn." : `The ${level.edges.length} busiest are drawn, and carry ${percent(level.share)} of the ${noun}s.`} Thicker arrows are busier.`;
+      const edges = figure.edges.slice(0, level.edges);
       const path =
         lane &&
         div(
           "card stack path",
           html("h3", {}, "The path of ", isolated(lane.name)),
-          html("p", {}, light(drawing, figure, level, lane)),
+          html("p", {}, light(drawing, figure, edges, lane)),
           lane.unusual && html("small", {}, `▲ ${lane.reason}.`),
         );
       refill(
         body,
-        html("figure", { class: "card stack" }, html("figcaption", {}, caption), drawing),
-        div("stack sticky", path, figure.bins.length > 0 && delayPanel(figure, drawing, level)),
+        html("figure", { class: "card stack" }, html("figcaption", {}, caption(figure, level)), drawing),
+        div("stack sticky", path, figure.edges.some((edge) => edge.delays) && delayPanel(figure, drawing, edges)),
       );
     };
     const change = (/** @type {import("page/state.js").Changes} */ changes, /** @type {() => void} */ redraw) => {

@@ -1,14 +1,14 @@
 // The views that list moments: the opening, the pinned ones, and the slides.
 
 import { data } from "page/data.js";
-import { button, div, html, isolated } from "page/dom.js";
-import { marksOf } from "page/format.js";
+import { button, div, html, isolated, live, refill } from "page/dom.js";
+import { count, marksOf } from "page/format.js";
 import { momentAt, momentCard } from "page/moment.js";
+import { isCopy, notesNotInFile } from "page/notes.js";
 import { pins, savePage } from "page/pins.js";
 
 /** @param {Moment[]} moments */
 const list = (moments) => html("ol", { class: "moments stack" }, ...moments.map(momentCard));
-const pinned = () => [...pins.keys()].map(momentAt);
 
 export function opening() {
   const cards = list(data.moments);
@@ -46,22 +46,49 @@ export function opening() {
 }
 
 export function pinnedView() {
-  const advice = pins.size
-    ? "Each prints on a page of its own, with its notes."
-    : "Nothing is pinned yet. Pin moments in the opening, or anything on the timeline.";
-  return div(
-    "stack",
-    div(
-      "card row",
-      html("p", { class: "grow" }, advice),
-      button("Print as slides", () => print()),
-      button("Save the page with notes", savePage),
-    ),
-    list(pinned()),
+  const [advice, cards] = [html("p", { class: "grow" }), div("stack")];
+  /** The actions that have a card. One stays until the view is left, so that unpinning it can be undone. @type {number[]} */
+  let shown = [];
+  const update = () => {
+    const { pinned, unpinned, elsewhere } = pins();
+    advice.textContent = pinned.length
+      ? "Each prints on a page of its own, with its notes."
+      : "Nothing is pinned yet. Pin moments in the opening, or anything on the timeline.";
+    if (cards.hasChildNodes() && [...pinned, ...unpinned].every((action) => shown.includes(action))) return;
+    shown = [...pinned, ...unpinned];
+    refill(
+      cards,
+      list(pinned.map(momentAt)),
+      unpinned.length > 0 && html("h2", {}, "Unpinned, with notes"),
+      unpinned.length > 0 &&
+        html("small", {}, "These do not print. Pin one to bring it back, or clear its note to delete it."),
+      unpinned.length > 0 && list(unpinned.map(momentAt)),
+      elsewhere.length > 0 && html("h2", {}, "Notes on events that this page leaves out"),
+      ...elsewhere.map((text) => html("p", { class: "card" }, text)),
+    );
+  };
+  const controls = div(
+    "card row",
+    advice,
+    button("Print as slides", () => print()),
+    button("Save the page with notes", savePage),
   );
+  return live("notes", div("stack", controls, cards), update);
+}
+
+/** In a saved copy, a warning while the browser has notes that the file lacks. */
+export function unsavedWarning() {
+  const text = html("p", { class: "grow" });
+  const warning = html("div", { class: "card row unsaved", role: "status" }, text, button("Save a new copy", savePage));
+  return live("notes", warning, () => {
+    const changed = isCopy ? notesNotInFile() : 0;
+    warning.hidden = changed === 0;
+    text.textContent = `This file lacks the changes to ${count(changed, "note")} that you see. Only this browser has them.`;
+  });
 }
 
 /** What is printed: the pinned moments, or else those of the opening. */
 export function slides() {
-  return html("ol", { class: "moments" }, ...(pins.size ? pinned() : data.moments).map(momentCard));
+  const { pinned } = pins();
+  return html("ol", { class: "moments" }, ...(pinned.length ? pinned.map(momentAt) : data.moments).map(momentCard));
 }

@@ -1,59 +1,50 @@
-// Pinned moments and their notes. The browser keeps them between visits, and a saved copy of the page holds them.
+// Pinned moments, and the notes on them.
 
-import { actions, data } from "page/data.js";
+import { laneOf, lanes } from "page/data.js";
 import { html } from "page/dom.js";
+import { allNotes, changeNote, noteOn, notesToSave } from "page/notes.js";
 
-const saved = document.getElementById("pins")?.textContent ?? "null";
-// Actions are numbered anew in each debrief, so notes must not pass to another page with the same name.
-const key = `tracelore ${JSON.stringify([data.title, data.sentences, data.command, actions.line.slice(0, 20), actions.type.length, saved])}`;
-
-function stored() {
-  try {
-    return localStorage.getItem(key);
-  } catch {
-    return null;
-  }
+/** Its place in its case, and that case. Unlike its number, this is the same on every page of a log. @param {number} action */
+function idOf(action) {
+  const lane = lanes[laneOf(action)];
+  return `${lane.case} ${lane.skipped + action - lane.first}`;
 }
 
-/** The note on each pinned action. @type {Map<number, string>} */
-export const pins = new Map(JSON.parse(stored() ?? saved));
-/** Notes on moments that were unpinned, in case that was a slip. @type {Map<number, string>} */
-const dropped = new Map();
-let isUnsaved = false;
-
-addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
-
-function store() {
-  try {
-    localStorage.setItem(key, JSON.stringify([...pins]));
-  } catch {
-    isUnsaved = true;
-  }
-  dispatchEvent(new Event("pins"));
+/** @param {string} id @returns {number | null} */
+function actionOf(id) {
+  const [number, position] = id.split(" ").map(Number);
+  const lane = lanes.find((other) => other.case === number);
+  const index = position - (lane?.skipped ?? 0);
+  return lane && index >= 0 && index < lane.count ? lane.first + index : null;
 }
 
 /** @param {number} action */
-export function togglePin(action) {
-  const note = pins.get(action);
-  if (note === undefined) pins.set(action, dropped.get(action) ?? "");
-  else if (pins.delete(action)) dropped.set(action, note);
-  store();
+export const isPinned = (action) => Boolean(noteOn(idOf(action))?.pinnedAt);
+/** @param {number} action */
+export const noteText = (action) => noteOn(idOf(action))?.text ?? "";
+/** An unpinned moment keeps its note. @param {number} action */
+export const togglePin = (action) => changeNote(idOf(action), { pinnedAt: isPinned(action) ? 0 : Date.now() });
+/** @param {number} action @param {string} text */
+export const annotate = (action, text) => changeNote(idOf(action), { text });
+
+/** The actions that are pinned, those that have only a note, and the notes on actions that this page leaves out. */
+export function pins() {
+  const notes = allNotes().map(([id, note]) => ({ action: actionOf(id), ...note }));
+  notes.sort((one, other) => one.pinnedAt - other.pinnedAt);
+  const where = (/** @type {(note: (typeof notes)[number]) => boolean} */ test) =>
+    notes.flatMap((note) => (note.action !== null && test(note) ? [note.action] : []));
+  return {
+    pinned: where((note) => note.pinnedAt > 0),
+    unpinned: where((note) => !note.pinnedAt && note.text !== ""),
+    elsewhere: notes.filter((note) => note.action === null && note.text).map((note) => note.text),
+  };
 }
 
-/** @param {number} action @param {string} note */
-export function annotate(action, note) {
-  pins.set(action, note);
-  store();
-}
-
-/** Downloads a copy of the page that holds the pins. */
+/** Downloads a copy of the page that holds the notes. */
 export function savePage() {
   const copy = /** @type {HTMLElement} */ (document.documentElement.cloneNode(true));
   copy.querySelector("#app")?.replaceChildren();
-  copy.querySelector("#pins")?.replaceChildren(JSON.stringify([...pins]).replaceAll("<", "\\u003c"));
-  // A page with notes is somebody's work, which a later debrief must not take for its own and replace.
-  copy.querySelector('meta[name="generator"]')?.remove();
+  copy.querySelector("#pins")?.replaceChildren(notesToSave());
   const href = URL.createObjectURL(new Blob(["<!doctype html>\n", copy.outerHTML], { type: "text/html" }));
   html("a", { href, download: "debrief-with-notes.html" }).click();
-  isUnsaved = false;
 }

@@ -3,6 +3,10 @@
 /** A case, or the stretch of it that the page holds. */
 interface Lane {
   name: string;
+  /** Its number in the log. */
+  case: number;
+  /** The number of its actions that come before the stretch. */
+  skipped: number;
   first: number;
   count: number;
   /** Its number of actions in the log. */
@@ -80,16 +84,30 @@ interface Change {
 
 interface Level {
   share: number;
-  nodes: [label: string, state: number | null][];
-  edges: [from: number, to: number, label: string, detail: string, delays: number[]][];
+  edges: number;
+}
+
+interface Histogram {
+  median: string;
+  bins: { label: string; count: number }[];
+}
+
+interface Edge {
+  from: number;
+  to: number;
+  label: string;
+  detail: string;
+  delays: Histogram | null;
 }
 
 interface Figure {
   name: "chain" | "automaton" | "hmm";
   about: string;
-  bins: string[];
   transitions: number;
   levels: Level[];
+  nodes: { label: string; state: number | null }[];
+  edges: Edge[];
+  otherTypes: string | null;
   /** The state that each action leads to, or -1. */
   states: number[];
 }
@@ -119,5 +137,6 @@ interface Data {
   figures: Figure[];
   leftOut: string[];
   facts: [string, string][];
+  fingerprint: string;
   command: string | null;
 }

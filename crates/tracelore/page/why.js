@@ -194,7 +194,7 @@ export function why(action, choose) {
           html("small", {}, ` ${[when(action), where(action)].filter(Boolean).join(" · ")}`),
         ),
         button("Its path in the models", () => go({ tab: "normal", case: laneOf(action) })),
-        pinButton(action, draw),
+        pinButton(action),
         button("Close", () => choose(null)),
       ),
       lane.unusual && html("p", {}, html("span", { class: "badge unusual" }, "▲ Unusual case"), ` ${lane.reason}.`),

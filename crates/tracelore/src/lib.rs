@@ -34,6 +34,7 @@ pub mod models;
 mod output;
 mod progress;
 pub mod report;
+mod secrets;
 mod stats;
 mod stored;
 mod table;
@@ -49,4 +50,4 @@ pub use progress::{Progress, Silent};
 pub use stats::DEFAULT_SEED;
 pub use table::{Cell, Table};
 #[doc(hidden)]
-pub use words::printable;
+pub use words::{printable, short_paths};

@@ -1,12 +1,13 @@
 //! Writing a file so that it is either whole or as it was.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use flate2::{Compression, write::GzEncoder};
 
+use crate::words::printable;
 use crate::{Error, Result};
 
 /// The temporary files that are being written, or were.
@@ -43,7 +44,9 @@ pub(crate) fn extensions(path: &Path) -> Extensions {
 /// `-` is standard output, and a name that ends in `.gz` or `.zst` is compressed.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     if path == Path::new("-") {
-        return buffered(io::stdout().lock(), write).map_err(Error::io("standard output"));
+        let out = io::stdout().lock();
+        let written = if out.is_terminal() { buffered(Screen::new(out), write) } else { buffered(out, write) };
+        return written.map_err(Error::io("standard output"));
     }
     let fill = |file: &File| match extensions(path).compression {
         Some("gz") => {
@@ -81,6 +84,40 @@ pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<P
         )));
     }
     Ok(())
+}
+
+/// Spells out whatever could steer a terminal, but for tabs and the ends of lines.
+struct Screen<W> {
+    out: W,
+    /// An unfinished line, which may stop inside a character.
+    pending: Vec<u8>,
+}
+
+impl<W: Write> Screen<W> {
+    fn new(out: W) -> Self {
+        Self { out, pending: Vec::new() }
+    }
+
+    fn show(&mut self, length: usize) -> io::Result<()> {
+        for piece in String::from_utf8_lossy(&self.pending[..length]).split_inclusive(['\n', '\t']) {
+            let text = piece.trim_end_matches(['\n', '\t']);
+            write!(self.out, "{}{}", printable(text), &piece[text.len()..])?;
+        }
+        self.pending.drain(..length);
+        Ok(())
+    }
+}
+
+impl<W: Write> Write for Screen<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let whole_lines = memchr::memrchr(b'\n', bytes).map_or(0, |at| self.pending.len() + at + 1);
+        self.pending.extend(bytes);
+        self.show(whole_lines).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.show(self.pending.len()).and_then(|()| self.out.flush())
+    }
 }
 
 fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -129,6 +166,14 @@ mod tests {
         assert!(failed.is_err());
         assert_eq!(fs::read(&path).unwrap(), b"earlier");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_screen_gets_no_escapes_however_the_bytes_are_cut() {
+        let mut screen = Screen::new(Vec::new());
+        "a\x1b[2J\tb\n\u{9b}é".bytes().for_each(|byte| screen.write_all(&[byte]).unwrap());
+        screen.flush().unwrap();
+        assert_eq!(String::from_utf8(screen.out).unwrap(), "a\\u{1b}[2J\tb\n\\u{9b}é");
     }
 
     #[cfg(unix)]

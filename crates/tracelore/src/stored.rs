@@ -5,13 +5,15 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::{Error, Result, input};
 
 /// One kind of file.
 pub(crate) struct Envelope {
     pub kind: &'static str,
-    pub version: u64,
+    /// Each turns the JSON of one version into that of the next, starting from version 1.
+    pub migrations: &'static [fn(&mut Map<String, Value>)],
     /// The command that makes one.
     pub maker: &'static str,
 }
@@ -41,8 +43,22 @@ impl Envelope {
         format!("tracelore-{}", self.kind)
     }
 
+    fn version(&self) -> u64 {
+        self.migrations.len() as u64 + 1
+    }
+
+    /// The contents of a file of this or an earlier `version`.
+    fn contents<T: DeserializeOwned>(&self, json: &[u8], version: u64) -> serde_json::Result<T> {
+        if version == self.version() {
+            return serde_json::from_slice(json);
+        }
+        let mut object = serde_json::from_slice(json)?;
+        self.migrations[version as usize - 1..].iter().for_each(|migrate| migrate(&mut object));
+        serde_json::from_value(Value::Object(object))
+    }
+
     pub fn write(&self, contents: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer(&mut *out, &Whole { format: self.format(), version: self.version, contents })?;
+        serde_json::to_writer(&mut *out, &Whole { format: self.format(), version: self.version(), contents })?;
         writeln!(out)
     }
 
@@ -64,7 +80,7 @@ impl Envelope {
         json: &[u8],
         check: impl FnOnce(T) -> Option<U>,
     ) -> Result<U> {
-        let Self { kind, version: newest, maker } = *self;
+        let (Self { kind, maker, .. }, newest) = (self, self.version());
         let refuse = |problem: String| Error::Model { file: name.to_owned(), problem };
         let damaged =
             |reason: String| refuse(format!("the {kind} file is damaged ({reason}); restore it, or learn it again"));
@@ -77,10 +93,10 @@ impl Envelope {
                 "the {kind} file has version {version}, and this release reads up to {newest}; use a newer Tracelore"
             )));
         }
-        let contents = serde_json::from_slice(json).map_err(|error| damaged(error.to_string()))?;
-        (format == self.format() && version == newest)
-            .then(|| check(contents))
-            .flatten()
-            .ok_or_else(|| damaged("its parts do not fit together".to_owned()))
+        let misfit = || damaged("its parts do not fit together".to_owned());
+        if format != self.format() || version == 0 {
+            return Err(misfit());
+        }
+        check(self.contents(json, version).map_err(|error| damaged(error.to_string()))?).ok_or_else(misfit)
     }
 }

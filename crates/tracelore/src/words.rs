@@ -5,6 +5,8 @@ use std::borrow::Cow;
 /// What stands before a case's first event, and after its last.
 pub(crate) const START: &str = "(start)";
 pub(crate) const END: &str = "(end)";
+/// What stands for a value in a mined event type.
+pub(crate) const WILDCARD: &str = "<*>";
 /// A state or phase is named after its commonest events, until they cover this much or number [`NAMING_EVENTS`].
 const NAMING_SHARE: f64 = 0.7;
 const NAMING_EVENTS: usize = 3;
@@ -83,15 +85,28 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }
 
+/// Each of `paths` without its folders, but for those that it takes to tell it from the others.
+pub fn short_paths(paths: &[&str]) -> Vec<String> {
+    fn tails(path: &str) -> impl Iterator<Item = &str> {
+        let path = path.trim_end_matches(std::path::is_separator);
+        path.rmatch_indices(std::path::is_separator).map(|(at, _)| &path[at + 1..]).chain([path])
+    }
+    let mut owners = foldhash::HashMap::<&str, usize>::default();
+    let distinct: foldhash::HashSet<&str> = paths.iter().filter_map(|path| tails(path).last()).collect();
+    distinct.into_iter().flat_map(tails).for_each(|tail| *owners.entry(tail).or_default() += 1);
+    let shortest = |path| tails(path).find(|tail| owners[tail] == 1).or(tails(path).last());
+    paths.iter().map(|path| shortest(path).unwrap_or(path).to_owned()).collect()
+}
+
 /// About so many letters are kept at each end of a long name.
 const SPOKEN_HALF: usize = 30;
 
 /// An event's name as part of a sentence. One that is a sentence itself is shortened and put in quotes.
 pub(crate) fn spoken(name: &str) -> Cow<'_, str> {
-    if !name.contains("<*>") && name.split(' ').count() < 5 {
+    if !name.contains(WILDCARD) && name.split(' ').count() < 5 {
         return name.into();
     }
-    let name = name.replace("<*>", "…");
+    let name = name.replace(WILDCARD, "…");
     let words: Vec<&str> = name.trim_matches(['…', ' ', ':']).split(' ').collect();
     // A message often starts with its source and ends with its point, so it is the middle that goes.
     let fitting = |words: &mut dyn Iterator<Item = &&str>| {
@@ -176,6 +191,12 @@ mod tests {
     #[test]
     fn percentages_keep_rare_apart_from_never() {
         assert_eq!([0.0, 1e-5, 0.004, 0.5, 0.999, 1.0].map(percent), ["0%", "<0.1%", "0.4%", "50%", ">99%", "100%"]);
+    }
+
+    #[test]
+    fn folders_stay_only_where_names_clash() {
+        let paths = ["/home/a/today/x.csv", "/home/a/old/x.csv", "x.csv", "/home/a/y.csv", "/home/a/y.csv", "a/logs/"];
+        assert_eq!(short_paths(&paths), ["today/x.csv", "old/x.csv", "x.csv", "y.csv", "y.csv", "logs"]);
     }
 
     #[test]

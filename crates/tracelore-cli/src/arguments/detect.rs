@@ -45,7 +45,7 @@ pub struct Profiling {
 
 impl Profiling {
     pub fn options(&self, seed: u64) -> ProfileOptions {
-        ProfileOptions { group_by: self.group_by.clone(), lstm: self.lstm, seed }
+        ProfileOptions { group_by: self.group_by.clone(), lstm: self.lstm, seed, ..ProfileOptions::default() }
     }
 }
 

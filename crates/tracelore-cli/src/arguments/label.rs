@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use tracelore::Result;
 use tracelore::models::{LabelMethod, LabelOptions, LstmOptions, Templates};
 
-use super::{Input, Seed};
+use super::{Input, Secrets, Seed};
 
 const ALL: &str = "all";
 const LSTM: &str = "The LSTM";
@@ -40,6 +40,8 @@ pub struct LabelFlags {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     seed: Seed,
+    #[command(flatten)]
+    secrets: Secrets,
     /// Read each case forwards only, and not backwards too
     #[arg(long, help_heading = LSTM)]
     one_way: bool,
@@ -68,6 +70,7 @@ impl LabelFlags {
             lstm: self.lstm.options(),
             bidirectional: !self.one_way,
             seed: self.seed.value,
+            keep_secrets: self.secrets.keep,
         })
     }
 }

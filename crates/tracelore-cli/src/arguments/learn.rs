@@ -8,7 +8,7 @@ use tracelore::models::{
 };
 use tracelore::{Error, Log, Model, Result};
 
-use super::{Input, LabelFlags, LstmFlags, Profiling, Seed, one_of};
+use super::{Input, LabelFlags, LstmFlags, Profiling, Secrets, Seed, one_of};
 
 #[derive(Subcommand)]
 pub enum Kind {
@@ -19,6 +19,8 @@ pub enum Kind {
         profiling: Profiling,
         #[command(flatten)]
         seed: Seed,
+        #[command(flatten)]
+        secrets: Secrets,
         #[command(flatten)]
         files: Files,
     },
@@ -85,6 +87,8 @@ pub enum Kind {
         positive: Option<String>,
         #[command(flatten)]
         seed: Seed,
+        #[command(flatten)]
+        secrets: Secrets,
         #[command(flatten)]
         files: Files,
     },
@@ -204,10 +208,17 @@ pub struct Modelling {
     bins: Option<BinChoice>,
     #[command(flatten)]
     seed: Seed,
+    #[command(flatten)]
+    secrets: Secrets,
 }
 
 impl Modelling {
     pub fn options(&self) -> LearnOptions {
-        LearnOptions { endings: self.endings, bins: self.bins.clone().unwrap_or_default(), seed: self.seed.value }
+        LearnOptions {
+            endings: self.endings,
+            bins: self.bins.clone().unwrap_or_default(),
+            seed: self.seed.value,
+            keep_secrets: self.secrets.keep,
+        }
     }
 }

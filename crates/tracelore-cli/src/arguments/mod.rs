@@ -203,6 +203,13 @@ pub struct Seed {
     pub value: u64,
 }
 
+#[derive(Args)]
+pub struct Secrets {
+    /// Do not mask passwords, tokens and their like
+    #[arg(long = "keep-secrets")]
+    pub keep: bool,
+}
+
 /// A model, and a log to apply it to.
 #[derive(Args)]
 pub struct Applied {

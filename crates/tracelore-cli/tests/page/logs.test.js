@@ -2,9 +2,8 @@
 
 import assert from "node:assert/strict";
 
-import { debrief, file, onPage, tab, textOf, tour } from "./support.js";
+import { debrief, file, onPage, repeat, tab, textOf, tour } from "./support.js";
 
-const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join("");
 const NAMES = [
   '</script><img src=x onerror="alert(1)">',
   "<!--<script>'\"\\n\\u0041 &amp; %0A",

@@ -2,15 +2,17 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
-const program = resolve(process.env.TRACELORE ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug/tracelore"));
+export const program = resolve(
+  process.env.TRACELORE ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug/tracelore"),
+);
 const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
 const executablePath =
   process.env.CHROMIUM ?? ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
@@ -23,6 +25,7 @@ after(async () => {
 });
 
 export function file(name, text) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
   writeFileSync(join(folder, name), text);
   return join(folder, name);
 }
@@ -56,6 +59,7 @@ export function onPage(name, path, body, options = {}) {
   });
 }
 
+export const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join("");
 export const tab = (page, name) => page.locator("nav").getByText(name).click();
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).first().click();
 export const textOf = (page, selector = "main") => page.locator(selector).first().innerText();

@@ -20,6 +20,10 @@ const LISTED: usize = 8;
 /// Records are replayed this many at a time, while the names that came of the ones before are numbered.
 const STRETCH: usize = 1 << 16;
 
+/// A graph may have so many edges, and so many more for each record.
+const FREE_LINKS: usize = 10_000_000;
+const LINKS_PER_RECORD: usize = 10;
+
 /// The actions of one stretch, by name.
 #[derive(Default)]
 struct Told {
@@ -79,11 +83,15 @@ pub(crate) fn narrate(
     let slots: Vec<Option<usize>> = records.attribute_names().map(|name| rules.slot_of(name)).collect();
     let (mut replay, mut made, mut story) = (Replay::new(rules, unit), Made::default(), Story::default());
     let (mut seen, mut passed_over) = (vec![vec![]; rules.types.len()], vec![0; kinds.len()]);
-    let (mut now, mut refusal) = (0, None);
+    let (mut now, mut refusal, mut only_facts) = (0, None, 0);
+    replay.most_links = FREE_LINKS + LINKS_PER_RECORD * records.event_count();
     progress.begin("Replaying", Some(records.event_count() as u64));
     let mut tell = |start: usize| {
         let mut told = Told::default();
         for (record, &event) in records.events.iter().enumerate().skip(start).take(STRETCH) {
+            if replay.links.len() > replay.most_links {
+                break;
+            }
             let kind = kinds[event as usize].expect("records of other types were left out");
             seen[kind].resize(rules.slots.len(), false);
             now = records.times.as_ref().map_or(0, |times| times.ticks[record]);
@@ -91,7 +99,7 @@ pub(crate) fn narrate(
             match replay.step(kind, now, fields.inspect(|&(slot, _)| seen[kind][slot] = true)) {
                 Err(problem) => _ = refusal.get_or_insert_with(|| records.error_at(record, problem)),
                 Ok(Outcome::Unmatched) => passed_over[event as usize] += 1,
-                Ok(Outcome::OnlyFacts) => {}
+                Ok(Outcome::OnlyFacts) => only_facts += 1,
                 Ok(Outcome::Action(act)) => {
                     story.marks.push(act.marks);
                     told.add(record, &act);
@@ -107,7 +115,9 @@ pub(crate) fn narrate(
     }
     made.add(told);
     // A misspelt field is the likelier cause of a refusal, and the more useful thing to say.
-    check_fields(&records, rules, &seen)?;
+    if replay.links.len() <= replay.most_links {
+        check_fields(&records, rules, &seen)?;
+    }
     refusal.map_or(Ok(()), Err)?;
     let (keys, open): (Vec<_>, Vec<_>) = replay.facts.into_iter().map(|facts| facts.finish(now)).unzip();
     story.facts = rules.relations.iter().map(|relation| relation.name.clone()).zip(keys).collect();
@@ -134,7 +144,15 @@ pub(crate) fn narrate(
         return Err(Error::Unsuitable(format!("the rules {} make no action of this log{found}", quoted(rules.name()))));
     }
     let open = tally(rules.relations.iter().map(|relation| relation.name.as_str()).zip(open));
-    records.notes.extend(unmatched.map(|list| format!("Records that no rule matched: {list}.")));
+    unmatched
+        .into_iter()
+        .for_each(|list| records.note_omission(format!("Left out, since no rule matched them: {list}.")));
+    if only_facts > 0 {
+        records.note_omission(format!(
+            "Left out, since they changed facts but made no action: {}.",
+            count(only_facts, "record")
+        ));
+    }
     records.notes.extend(open.map(|list| format!("Facts left open at the end: {list}.")));
     if !keeps_attributes && rules.compare_by.as_ref().is_none_or(|name| records.attribute_index(name).is_err()) {
         records.attributes = Arc::default();

@@ -8,6 +8,7 @@ use super::rules::{Clause, Fact, Premise, Rule, Rules, Test};
 use crate::log::decimal::Decimal;
 use crate::log::record::Problem;
 use crate::log::{Absence, Certainty, Gap, Link, Marks, Unit};
+use crate::words::thousands;
 
 /// The state of a replay. Actions are numbered from 0 as they are made.
 pub(crate) struct Replay<'r> {
@@ -22,6 +23,8 @@ pub(crate) struct Replay<'r> {
     /// The links and gaps of all actions since these were last emptied.
     pub links: Vec<Link>,
     pub gaps: Vec<Gap>,
+    /// A record that takes `links` beyond this is refused.
+    pub most_links: usize,
 }
 
 /// What a rule made of a record.
@@ -54,6 +57,7 @@ impl<'r> Replay<'r> {
             next_action: 0,
             links: Vec::new(),
             gaps: Vec::new(),
+            most_links: usize::MAX,
         }
     }
 
@@ -70,6 +74,14 @@ impl<'r> Replay<'r> {
         let (rules, gaps_before) = (self.rules, self.gaps.len());
         let mut candidates = rules.types[kind].rules.iter().map(|&rule| &rules.rules[rule]);
         let Some(rule) = candidates.find(|rule| self.apply(rule)) else { return Ok(Outcome::Unmatched) };
+        if self.links.len() > self.most_links {
+            return Err(format!(
+                "the causal graph is past the limit of {} edges, at the rule on line {} of {}; a `read every` links to all copies of its fact, so use them up with `take every`, or let them expire",
+                thousands(self.most_links),
+                rule.line,
+                rules.name()
+            ));
+        }
         let Some(action) = &rule.action else { return Ok(Outcome::OnlyFacts) };
         self.next_action = self.next_action.wrapping_add(1);
         let (name, case) = (action.name.value(&self.slots), action.case.value(&self.slots));

@@ -66,6 +66,8 @@ pub(super) struct Relation {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rule {
+    /// Its `when`, counted from 1.
+    pub line: usize,
     /// Every `If` comes before any clause that changes a fact or adds an edge.
     pub clauses: Vec<Clause>,
     pub action: Option<Action>,

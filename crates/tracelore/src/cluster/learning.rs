@@ -6,11 +6,12 @@ use crate::log::Edges;
 use crate::log::times::NO_DELAY;
 use crate::models::cases::{Cases, Encoded, Span, Step};
 use crate::models::encoding::Encoding;
-use crate::models::model::Fitted;
+use crate::models::model::{Fitted, with_process};
+use crate::models::step_delays::StepDelays;
 use crate::models::timing::Timing;
-use crate::models::training::{SAMPLED_DELAYS, checked_events};
+use crate::models::training::{SAMPLED_DELAYS, checked_events, refuse_measurements};
 use crate::models::{Endings, HmmOptions, LearnOptions, Learner, automaton, case_table, hmm, markov};
-use crate::stats::thinned;
+use crate::stats::{Sketches, thinned};
 use crate::{Error, Model, Progress, Result, Table};
 
 /// An automaton's structure, and an HMM's size and start, are learned from about this many events.
@@ -18,7 +19,7 @@ const SAMPLED_EVENTS: usize = 1_000_000;
 
 impl ShardedLog {
     /// As [`Training`](crate::models::training::Training) would fit it to the whole log.
-    fn encoding(&self, options: &LearnOptions) -> Result<Encoding> {
+    fn encoding(&self, options: &LearnOptions, progress: &dyn Progress) -> Result<Encoding> {
         let timing = self.tips.clock().filter(|_| self.longest != NO_DELAY).map(|(_, unit)| {
             let is_sampled = thinned(self.event_count(), SAMPLED_DELAYS);
             let sample =
@@ -27,11 +28,12 @@ impl ShardedLog {
         });
         let is_endless = options.endings == Endings::Auto && self.edges(&[]).iter().all(|edges| edges.open_end);
         Ok(Encoding {
-            events: checked_events(self.tips.event_types().map(str::to_owned).collect())?,
+            events: checked_events(self.tips.event_types(), options.keep_secrets, progress)?,
             timing,
             endings: if is_endless { Endings::None } else { options.endings },
             mean_length: self.event_count() as f64 / self.case_count() as f64,
-            reading: Some(self.tips.sources()[0].reading.clone()),
+            reading: self.tips.reading().cloned(),
+            others: None,
         })
     }
 
@@ -67,8 +69,9 @@ impl ShardedLog {
         options: &LearnOptions,
         progress: &dyn Progress,
     ) -> Result<Model> {
+        refuse_measurements(&self.tips)?;
         let options = LearnOptions { endings: learner.endings(options.endings)?, ..options.clone() };
-        let (mut encoding, mut edges) = (self.encoding(&options)?, self.judged(options.endings));
+        let (mut encoding, mut edges) = (self.encoding(&options, progress)?, self.judged(options.endings));
         learner.adapt(&mut encoding);
         if let Learner::Hmm(HmmOptions { start: Some(start), .. }) = learner {
             (encoding, edges) = (start.encoding.clone(), self.judged(start.encoding.endings));
@@ -120,7 +123,19 @@ impl ShardedLog {
                 ));
             }
         };
-        Ok(Model { encoding, fitted })
+        let mut delays = StepDelays::default();
+        if encoding.timing.is_some() {
+            let sketches = self.ask(cluster, &edges, |_| Question::SketchDelays(encoding.clone()))?;
+            delays = StepDelays::of_steps(&Sketches::sum(sketches));
+        }
+        if encoding.timing.is_some() && !matches!(fitted, Fitted::Markov(_)) {
+            let sample = sample(SAMPLED_EVENTS)?;
+            with_process!(&fitted, process => {
+                delays.add_states(process, &Cases::all(&encoding, &sample));
+                delays.add_situations(process, &Cases::all(&encoding, &sample), options.seed);
+            });
+        }
+        Ok(Model { encoding, fitted, delays })
     }
 
     /// The table of [`Run::case_table`](crate::models::Run::case_table).

@@ -90,6 +90,7 @@ pub(super) enum Question {
     },
     /// Some stretches, each a case and a range within it.
     Steps(Encoding, Vec<(u32, u32, u32)>),
+    SketchDelays(Encoding),
     CountChain(Encoding, usize),
     CountAutomaton(Encoding, Vec<State>),
     Expect(Encoding, Parameters),

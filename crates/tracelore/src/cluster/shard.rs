@@ -9,6 +9,7 @@ use crate::log::times::NO_DELAY;
 use crate::log::{Log, PAUSE_SAMPLE, Reading};
 use crate::models::cases::Cases;
 use crate::models::encoding::Encoding;
+use crate::models::step_delays::sketch_steps;
 use crate::models::{automaton, hmm, markov};
 use crate::stats::thinned;
 use crate::{Error, Model, Result, Silent};
@@ -117,6 +118,7 @@ pub fn answer(shard: &[u8], question: &[u8]) -> Result<Vec<u8>> {
             };
             pack(&stretches.iter().map(steps).collect::<Vec<Vec<_>>>())
         }),
+        Question::SketchDelays(encoding) => on_cases(&encoding, &|cases| pack(&sketch_steps(cases))),
         Question::CountChain(encoding, order) => on_cases(&encoding, &|cases| pack(&markov::count(cases, order))),
         Question::CountAutomaton(encoding, states) => {
             on_cases(&encoding, &|cases| pack(&automaton::recount(&states, cases)))

@@ -34,12 +34,15 @@ use crate::detect::{Baseline, DetectOptions, Detection, Spread, detect};
 use crate::log::{Log, Summary};
 use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
-use crate::words::{count, printable};
+use crate::secrets::Masker;
+use crate::words::{count, printable, spoken};
 use crate::{Progress, Result, Silent, Table};
 use nearest::Matcher;
 
 /// Nobody can follow a drawing with many more states than this.
 const READABLE_STATES: usize = 16;
+/// The models that are drawn know this many event types, and take all rarer ones as one.
+pub(crate) const DRAWN_TYPES: usize = 200;
 /// A longer search would change little that a drawing shows.
 const PATIENCE: usize = 1;
 /// The short summary names this many moments.
@@ -50,7 +53,7 @@ const PAIRED_CASES: usize = 25;
 /// How to debrief.
 #[derive(Clone, Debug, Default)]
 pub struct DebriefOptions {
-    /// For the models of normal behaviour.
+    /// For the models of normal behaviour. Its `keep_secrets` goes for the whole debrief, and its page.
     pub learn: LearnOptions,
     /// For finding unusual cases.
     pub detect: DetectOptions,
@@ -59,7 +62,7 @@ pub struct DebriefOptions {
 /// What was learned about a log. It prints as a short summary, and [`report::page`](crate::report::page) shows it all.
 #[derive(Debug)]
 pub struct Debrief<'a> {
-    /// The log under review.
+    /// The log under review, or a copy with the secrets in its names masked.
     pub log: &'a Log,
     /// What is in it, passive actions too.
     pub summary: Summary,
@@ -95,12 +98,30 @@ pub fn debrief<'a>(
     progress: &dyn Progress,
 ) -> Result<Debrief<'a>> {
     options.detect.check(baseline)?;
+    let (unmasked, keeps_secrets) = (log, options.learn.keep_secrets);
+    let (log, baseline) = match baseline {
+        _ if keeps_secrets => (log, baseline),
+        Baseline::Log(baseline) => (log.masked(), Baseline::Log(baseline.masked())),
+        _ => (log.masked(), baseline),
+    };
     let (normal, quiet) = (baseline.log().unwrap_or(log), Quiet::new(progress));
     progress.begin("Learning what is normal and what is not", Some(4));
-    let learn =
-        |learner: Learner| Model::learn(normal, &learner, &options.learn, &quiet).inspect(|_| progress.advance(1));
+    let learn = |learner: Learner| {
+        Model::learn_overview(normal, &learner, &options.learn, DRAWN_TYPES, &quiet).inspect(|_| progress.advance(1))
+    };
     let judge = || {
-        let detection = detect(log, baseline, &options.detect, &Quiet::with_remarks(progress))?;
+        let remarks = Quiet::with_remarks(progress);
+        let detection = match baseline {
+            Baseline::Profile(profile) if !keeps_secrets && profile.event_types().any(has_secrets) => {
+                // Only the log as it is will match such a profile.
+                let mut detection = detect(unmasked, baseline, &options.detect, &remarks)?;
+                for name in profile.event_types().chain(unmasked.event_types()).filter(|name| has_secrets(name)) {
+                    detection.reword(&spoken(name), &spoken(&Masker::of_names().text(name)));
+                }
+                detection
+            }
+            _ => detect(log, baseline, &options.detect, &remarks)?,
+        };
         progress.advance(1);
         Spread::of(log, baseline.log(), options.detect.threshold, &quiet).map(|spread| (detection, spread))
     };
@@ -136,6 +157,10 @@ pub fn debrief<'a>(
     })
 }
 
+fn has_secrets(event_type: &str) -> bool {
+    Masker::of_names().text(event_type) != event_type
+}
+
 fn fold<'a>(log: &'a Log, hmm: &Model, detection: &Detection) -> Episodes<'a> {
     Episodes::of(log, Phases::of(log, &hmm.run(log, &Silent).states()), detection.odd_events())
 }
@@ -153,7 +178,13 @@ fn pairings(log: &Log, baseline: Option<&Log>, detection: &Detection) -> Vec<(us
 
 /// Folds `log` into episodes by an HMM that is learned from it, and keeps its unusual events apart.
 pub fn episodes<'a>(log: &'a Log, options: &DebriefOptions, progress: &dyn Progress) -> Result<Episodes<'a>> {
-    let hmm = Model::learn(log, &Learner::Hmm(quick_hmm()), &options.learn, &Quiet::with_bars(progress))?;
+    let hmm = Model::learn_overview(
+        log,
+        &Learner::Hmm(quick_hmm()),
+        &LearnOptions { keep_secrets: true, ..options.learn.clone() },
+        DRAWN_TYPES,
+        &Quiet::with_bars(progress),
+    )?;
     Ok(fold(log, &hmm, &detect(log, Baseline::Itself, &options.detect, &Quiet::with_bars(progress))?))
 }
 

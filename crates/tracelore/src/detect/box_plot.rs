@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::findings::{Findings, Oddity};
 use super::{Detection, Verdict};
 use crate::log::Log;
+use crate::models::encoding::MAX_EVENT_TYPES;
 use crate::models::{Endings, LearnOptions, Learner, MarkovOptions, Model, Run};
 use crate::stats::BoxPlot;
 use crate::words::{count, percent};
@@ -41,8 +42,14 @@ impl Spread {
 }
 
 fn chain(normal: &Log, progress: &dyn Progress) -> Result<Model> {
-    let options = LearnOptions { endings: Endings::None, ..LearnOptions::default() };
-    Model::learn(normal, &Learner::Markov(MarkovOptions { order: Some(1) }), &options, progress)
+    let options = LearnOptions { endings: Endings::None, keep_secrets: true, ..LearnOptions::default() };
+    Model::learn_overview(
+        normal,
+        &Learner::Markov(MarkovOptions { order: Some(1) }),
+        &options,
+        MAX_EVENT_TYPES,
+        progress,
+    )
 }
 
 pub(super) fn detect(

@@ -29,6 +29,7 @@ fn encoding(vocabulary: &Vocabulary) -> Encoding {
         endings: Endings::Auto,
         mean_length: 0.0,
         reading: None,
+        others: None,
     }
 }
 

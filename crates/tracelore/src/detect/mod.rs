@@ -141,7 +141,9 @@ pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: 
         (DetectMethod::BoxPlot, _) => box_plot::detect(log, baseline.log(), options.threshold, progress),
         (_, Baseline::Profile(profile)) => combined::against(log, profile, options, progress),
         (_, Baseline::Log(baseline)) => {
-            combined::against(log, &Profile::learn(baseline, &options.profile, progress)?, options, progress)
+            // Nobody else sees this profile.
+            let unmasked = ProfileOptions { keep_secrets: true, ..options.profile.clone() };
+            combined::against(log, &Profile::learn(baseline, &unmasked, progress)?, options, progress)
         }
         (_, Baseline::Itself) => combined::alone(log, options, progress),
     }
@@ -187,6 +189,13 @@ impl Detection {
             other.unusual.cmp(&one.unusual).then(other.score.total_cmp(&one.score))
         });
         cases
+    }
+
+    /// Replaces `from` by `to` in all its wording.
+    pub(crate) fn reword(&mut self, from: &str, to: &str) {
+        let of_verdicts = self.verdicts.iter_mut().flat_map(|verdict| [&mut verdict.reason, &mut verdict.title]);
+        let texts = of_verdicts.chain(self.findings.iter_mut().map(|finding| &mut finding.title));
+        texts.filter(|text| text.contains(from)).for_each(|text| *text = text.replace(from, to));
     }
 
     /// The odd events of the unusual cases.

@@ -1,5 +1,6 @@
 //! A baseline, reduced to all that detection needs.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
@@ -15,6 +16,7 @@ use super::views::Marks;
 use crate::formats::ReadOptions;
 use crate::log::{Log, Reading, Unit};
 use crate::models::lstm::SavedNetwork;
+use crate::secrets::Masker;
 use crate::stats::thinned;
 use crate::stored::Envelope;
 use crate::words::count;
@@ -24,7 +26,7 @@ use crate::{Error, Progress, Result, input};
 const FEWEST_PEERS: usize = 10;
 /// The held-out scores of about this many cases of each group are kept.
 const KEPT_SCORES: usize = 20_000;
-const FILE: Envelope = Envelope { kind: "profile", version: 1, maker: "`tracelore learn profile`" };
+const FILE: Envelope = Envelope { kind: "profile", migrations: &[], maker: "`tracelore learn profile`" };
 
 /// How to learn what is normal.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +37,8 @@ pub struct ProfileOptions {
     pub lstm: bool,
     /// Fixes the LSTM's training. Nothing else is random.
     pub seed: u64,
+    /// Stores passwords, tokens and their like as they are, and not masked.
+    pub keep_secrets: bool,
 }
 
 impl ProfileOptions {
@@ -128,8 +132,18 @@ impl Profile {
         if baseline.event_count() == 0 {
             return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
         }
+        let masker = Masker::of_names();
+        let baseline =
+            &*if options.keep_secrets { Cow::Borrowed(baseline) } else { baseline.with_masked_types(&masker) };
+        masker.remark(progress);
         let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, options.group_by.as_deref()));
         let (mut tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
+        let is_secret = |value: &str| masker.field(group_by.as_deref().unwrap_or_default(), value) != value;
+        if !options.keep_secrets && groups.iter().filter_map(|group| group.name).any(is_secret) {
+            return Err(Error::Unsuitable(
+                "the groups are named by secrets, which the profile would hold; choose others with --group-by, or pass --keep-secrets".to_owned(),
+            ));
+        }
         let memory = options.lstm.then(|| memory::learn(&mut tape, &vocabulary, options.seed, progress)).transpose()?;
         progress.begin("Learning what is normal", Some(groups.len() as u64));
         let learn = |group: Group| {
@@ -141,13 +155,18 @@ impl Profile {
             Ok(Peers { name: group.name.map(str::to_owned), layout, tally, scores, peaks })
         };
         let groups = groups.into_par_iter().map(learn).collect::<Result<_>>()?;
-        let reading = baseline.reading().cloned();
+        let reading = baseline.stored_reading(options.keep_secrets);
         Ok(Self { vocabulary, reading, group_by, groups, memory, cases: baseline.case_count() })
     }
 
     /// What a tick of the baseline's time stands for, if it had time.
     pub fn unit(&self) -> Option<Unit> {
         self.vocabulary.unit
+    }
+
+    /// The event types of the baseline.
+    pub(crate) fn event_types(&self) -> impl Iterator<Item = &str> {
+        self.vocabulary.events.iter().map(String::as_str)
     }
 
     /// The attribute that cases are grouped by.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::log::times::NO_DELAY;
 use crate::log::{Edges, Log, LongPauses, Unit};
+use crate::secrets;
 
 /// An index into a [`Vocabulary`]'s events, or one of the few after them.
 pub(super) type Symbol = u32;
@@ -49,7 +50,7 @@ impl Vocabulary {
     }
 
     pub fn symbol(&self, name: &str) -> Symbol {
-        self.events.binary_search_by(|known| known.as_str().cmp(name)).map_or(self.unseen(), |at| at as Symbol)
+        secrets::position(&self.events, name).map_or(self.unseen(), |at| at as Symbol)
     }
 
     /// None for the symbols that stand for no known event.

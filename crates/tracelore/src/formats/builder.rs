@@ -13,7 +13,7 @@ use crate::log::attributes::Attributes;
 use crate::log::names::Names;
 use crate::log::times::Times;
 use crate::log::{Clock, Log, Reading, Source};
-use crate::words::{count, file_name, quoted, thousands};
+use crate::words::{count, file_name, quoted, short_paths, thousands};
 
 /// With messages, this counts those that still differ once they are masked.
 const MAX_EVENT_TYPES: usize = 1_000_000;
@@ -64,6 +64,10 @@ impl Builder {
         let is_new = !self.log.notes.contains(&note);
         self.log.notes.extend(is_new.then_some(note));
         is_new
+    }
+
+    pub fn note_omission(&mut self, note: String) {
+        self.log.note_omission(note);
     }
 
     pub fn first_reading(&self) -> Option<&Reading> {
@@ -153,6 +157,8 @@ impl Builder {
             ));
         }
         let mut log = Log { attributes: Arc::new(self.attributes), ..self.log };
+        let short_names = short_paths(&log.sources.iter().map(|source| source.name.as_str()).collect::<Vec<_>>());
+        log.sources.iter_mut().zip(short_names).for_each(|(source, name)| source.short_name = name);
         let times = self.times.finish(&mut self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
             ((Some(Times { clock: Clock::Number, .. }), _), Some(date)) => Err((0, format!(
                 "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",

@@ -1,32 +1,57 @@
 //! The text behind a few of a log's events.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::text::{Text, after_last_line};
-use crate::log::Log;
+use crate::log::{Format, Log, Source};
+use crate::secrets::{Masker, is_secret_name};
 
 /// For each of `events`, its line of the file. Where the file cannot be read again, or a record is more than a
 /// line, the event's attributes stand in for it. Events with neither are left out.
 pub fn excerpts(log: &Log, events: impl IntoIterator<Item = usize>) -> BTreeMap<usize, String> {
+    masked_excerpts(log, events, None)
+}
+
+/// The same, with secrets masked if there is a `masker`.
+pub(crate) fn masked_excerpts(
+    log: &Log,
+    events: impl IntoIterator<Item = usize>,
+    masker: Option<&Masker>,
+) -> BTreeMap<usize, String> {
+    // A row of a table does not say which of its values is the password, so its fields stand in for it.
+    let has_secret_column = masker.is_some() && log.attributes.offered().iter().any(is_secret_name);
+    let is_quoted = |source: &Source| {
+        let names_fields = matches!(source.reading.format, Format::JsonLines | Format::Logfmt);
+        source.is_file && source.reading.format.is_by_line() && (names_fields || !has_secret_column)
+    };
     let mut found: BTreeMap<usize, String> = events.into_iter().map(|event| (event, String::new())).collect();
     let mut places: Vec<(u32, usize)> =
         found.keys().filter_map(|&event| Some((*log.lines.get(event)?, event))).collect();
     places.sort_unstable();
     for run in places.chunk_by(|one, other| log.source_of(one.1) == log.source_of(other.1)) {
-        if let Some((source, _)) =
-            log.origin(run[0].1).filter(|(source, _)| source.is_file && source.reading.format.is_by_line())
-        {
+        if let Some((source, _)) = log.origin(run[0].1).filter(|(source, _)| is_quoted(source)) {
             let wanted: Vec<(u32, usize)> =
                 run.iter().map(|&(line, event)| (line - source.lines_before, event)).collect();
             read_lines(Path::new(&source.name), &wanted, &mut found);
         }
     }
     let names: Vec<&str> = log.attribute_names().collect();
-    for (&event, text) in found.iter_mut().filter(|(_, text)| text.is_empty()) {
-        *text = fields_text(log.attributes(event).map(|(name, value)| (names[name], value)));
-    }
+    found.par_iter_mut().for_each(|(&event, text)| {
+        if text.is_empty() {
+            let field = |(name, value)| {
+                (names[name], masker.map_or(Cow::Borrowed(value), |masker| masker.field(names[name], value)))
+            };
+            let fields: Vec<(&str, Cow<str>)> = log.attributes(event).map(field).collect();
+            *text = fields_text(fields.iter().map(|(name, value)| (*name, &**value)));
+        } else if let Some(Cow::Owned(masked)) = masker.map(|masker| masker.text(text)) {
+            *text = masked;
+        }
+    });
     found.retain(|_, text| !text.is_empty());
     found
 }

@@ -174,6 +174,7 @@ impl<'a> Feed<'a> {
             self.opened.as_mut().expect("lines are read once the layout is known");
         let (mut batch, mut builder) = (Batch::new(plan), Builder::default());
         builder.begin_file(Source {
+            short_name: String::new(),
             name: self.name.to_owned(),
             reading: reading.clone(),
             is_file: false,

@@ -1,5 +1,7 @@
 //! Tables that come as columns: data frames, and Parquet files. A row is a line.
 
+use std::borrow::Cow;
+
 use super::ReadOptions;
 use super::batch::Batch;
 use super::json_lines::JsonLines;
@@ -41,6 +43,11 @@ impl FrameColumn {
         Self(Values::Texts(values.into_iter().collect()))
     }
 
+    /// Bytes as text if they are that, and otherwise in hexadecimal, with a UUID's dashes if there are sixteen.
+    pub fn bytes<'a>(values: impl IntoIterator<Item = Option<&'a [u8]>>) -> Self {
+        Self::texts(values.into_iter().map(|bytes| bytes_text(bytes.unwrap_or_default())))
+    }
+
     /// Times since 1970, in seconds with so many `decimals`. Each has its zone's offset in minutes, or is local.
     pub fn moments(decimals: u8, values: impl IntoIterator<Item = Option<(i64, Option<i16>)>>) -> Self {
         Self(Values::Moments(Unit { decimals: decimals.min(9), seconds: true }, values.into_iter().collect()))
@@ -53,7 +60,7 @@ impl FrameColumn {
         }
     }
 
-    pub(crate) fn text(&self, row: usize) -> std::borrow::Cow<'_, str> {
+    pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
         match &self.0 {
             Values::Texts(texts) => texts.get(row).into(),
             Values::Moments(unit, moments) => moments[row]
@@ -62,6 +69,18 @@ impl FrameColumn {
                 .into(),
         }
     }
+}
+
+fn bytes_text(bytes: &[u8]) -> Cow<'_, str> {
+    if let Some(text) =
+        str::from_utf8(bytes).ok().filter(|text| !text.contains(|c: char| c.is_control() && !c.is_whitespace()))
+    {
+        return text.into();
+    }
+    let digits = bytes.iter().enumerate().map(|(at, byte)| {
+        format!("{}{byte:02x}", if bytes.len() == 16 && [4, 6, 8, 10].contains(&at) { "-" } else { "" })
+    });
+    digits.collect::<String>().into()
 }
 
 fn column(rows: &impl FrameRows, names: &[String], index: usize, count: usize) -> Result<FrameColumn, Fault> {

@@ -55,6 +55,7 @@ use std::path::Path;
 
 #[doc(hidden)]
 pub use excerpts::excerpts;
+pub(crate) use excerpts::masked_excerpts;
 pub(crate) use feed::{Chunk, Feed};
 #[doc(hidden)]
 pub use frame::{FrameColumn, FrameRows};

@@ -64,7 +64,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
     for (lines, why) in left_out.into_iter().filter(|(lines, _)| *lines > 0) {
         let note = format!("Left out: {} {why}.", count(lines, "line"));
         progress.remark(&note);
-        builder.note(note);
+        builder.note_omission(note);
     }
     if carried_on > 0 {
         builder.note(format!("Kept with the entry above them: {}.", count(carried_on, "line")));
@@ -181,7 +181,7 @@ fn add_bytes(
     let (names, lists) = rows.names();
     lists
         .iter()
-        .for_each(|name| _ = builder.note(format!("The column {} holds lists, and is not read.", quoted(name))));
+        .for_each(|name| builder.note_omission(format!("The column {} holds lists, and is not read.", quoted(name))));
     add_frame(builder, (name, Format::Parquet), &names, rows, &options, progress)
 }
 
@@ -250,6 +250,6 @@ fn begin_file(
     (builder.rules, builder.unused_date, builder.templates) = (plan.rules.clone(), unused_date, templates);
     builder.time_hints = time_hints;
     let lines_before = builder.lines_before;
-    builder.begin_file(Source { name: name.to_owned(), reading, is_file: false, lines_before });
+    builder.begin_file(Source { lines_before, ..Source::new(name, reading) });
     Ok((layout, Plan { lines_before, ..plan }))
 }

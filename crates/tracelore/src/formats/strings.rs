@@ -188,8 +188,12 @@ pub(super) fn write(log: &Log, format: Format, out: &mut dyn Write) -> io::Resul
             let gap = if format == Format::Plain && event == events.start { "" } else { " " };
             write!(out, "{gap}{}", log.event_name(event))?;
             if has_delays(format) {
-                let delay = log.delay_text(case, event);
-                write!(out, "{}{}", if format == Format::Rti { ' ' } else { ':' }, delay.as_deref().unwrap_or("0"))?;
+                let delay = log.delay_text(case, event).unwrap_or_else(|| "0".to_owned());
+                match format {
+                    Format::Rti => write!(out, " {delay}")?,
+                    // FlexFringe's grammar wants a decimal point.
+                    _ => write!(out, ":{delay}{}", if delay.contains('.') { "" } else { ".0" })?,
+                }
             }
         }
         writeln!(out)?;

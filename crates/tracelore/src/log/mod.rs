@@ -6,6 +6,7 @@ mod edges;
 mod event_table;
 mod grouping;
 pub(crate) mod label;
+mod masking;
 pub(crate) mod names;
 mod reading;
 pub(crate) mod record;
@@ -29,9 +30,10 @@ pub use times::Clock;
 pub use unit::Unit;
 pub use windows::Window;
 
-use crate::words::{file_name, plain, quoted};
+use crate::words::{plain, quoted};
 use crate::{Error, Result};
 use attributes::Attributes;
+use masking::MaskedTwin;
 use names::Strings;
 use times::{NO_DELAY, Times};
 
@@ -60,6 +62,9 @@ pub struct Log {
     pub(crate) attributes: Arc<Attributes>,
     pub(crate) sources: Vec<Source>,
     pub(crate) notes: Vec<String>,
+    /// Those of the notes that are about parts of the files that are not in the log.
+    pub(crate) omissions: Vec<String>,
+    pub(crate) masked: MaskedTwin,
     pub(crate) story: Option<Arc<Story>>,
     /// For a shard, the edges of its cases as they were judged in the whole log.
     pub(crate) known_edges: Option<Vec<Edges>>,
@@ -194,7 +199,7 @@ impl Log {
         self.origin(event).map(|(source, line)| match self.sources.len() {
             1 => format!("line {line}"),
             // Reasons end up in pages that get passed around, so folders are left out.
-            _ => format!("{}, line {line}", file_name(&source.name)),
+            _ => format!("{}, line {line}", source.short_name),
         })
     }
 
@@ -255,6 +260,13 @@ impl Log {
     /// What was inferred or noticed while reading.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    pub(crate) fn note_omission(&mut self, note: String) {
+        if !self.omissions.contains(&note) {
+            self.notes.push(note.clone());
+            self.omissions.push(note);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Window;
-use crate::words::named_enum;
+use crate::words::{file_name, named_enum};
 
 named_enum! {
     /// A layout of log files.
@@ -182,6 +182,8 @@ pub struct RuleText {
 pub struct Source {
     /// The name that it was given by.
     pub name: String,
+    /// As much of the name as tells it from the log's other files.
+    pub(crate) short_name: String,
     /// How it was read.
     pub reading: Reading,
     /// Whether the name is that of a file that can be read again.
@@ -194,7 +196,11 @@ impl Source {
     /// What messages call a table in memory.
     pub(crate) const FRAME: &str = "the table";
 
+    pub(crate) fn new(name: &str, reading: Reading) -> Self {
+        Self { name: name.to_owned(), short_name: file_name(name).to_owned(), reading, is_file: false, lines_before: 0 }
+    }
+
     pub(crate) fn of_frame() -> Self {
-        Self { name: Self::FRAME.to_owned(), reading: Reading::of(Format::Frame), is_file: false, lines_before: 0 }
+        Self::new(Self::FRAME, Reading::of(Format::Frame))
     }
 }

@@ -18,6 +18,7 @@ impl Log {
             attributes: self.attributes.clone(),
             sources: self.sources.clone(),
             notes: self.notes.clone(),
+            omissions: self.omissions.clone(),
             ..Self::default()
         }
     }

@@ -97,6 +97,18 @@ impl Unit {
         self.phrase(self.roundest(ticks - ticks / 10, ticks.saturating_add(ticks / 10)))
     }
 
+    /// The same, but within 2%.
+    pub(crate) fn near_phrase(self, ticks: i64) -> String {
+        self.phrase(self.roundest(ticks - ticks / 50, ticks.saturating_add(ticks / 50)))
+    }
+
+    /// `ticks` without the parts that [`Unit::phrase`] cuts off.
+    pub(crate) fn as_phrased(self, ticks: i64) -> i64 {
+        let one = power_of_ten(self.decimals);
+        let smallest = [(DAY, HOUR), (HOUR, MINUTE), (MINUTE, 1)].into_iter().find(|(large, _)| ticks / one >= *large);
+        smallest.filter(|_| self.seconds).map_or(ticks, |(_, small)| ticks - ticks % (small * one))
+    }
+
     /// The roundest number of ticks from `low` to `high`, and of those the nearest to the middle.
     pub(crate) fn roundest(self, low: i64, high: i64) -> i64 {
         const CLOCK_STEPS: [i64; 15] = [

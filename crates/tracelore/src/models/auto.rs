@@ -6,7 +6,7 @@ use super::cases::{Cases, Fold};
 use super::hmm::Contender;
 use super::model::{Fitted, Learner, Model, with_process};
 use super::process::Process;
-use super::training::Training;
+use super::training::{Training, refuse_measurements};
 use super::{AutomatonOptions, LearnOptions, MarkovOptions};
 use crate::log::Log;
 use crate::progress::Quiet;
@@ -57,7 +57,8 @@ enum Refit {
 impl Model {
     /// Learns whichever of an automaton, a Markov chain and an HMM best predicts held-out cases.
     pub fn learn_best(log: &Log, options: &LearnOptions, progress: &dyn Progress) -> Result<Comparison> {
-        let (training, seed) = (Training::new(log, options, progress)?, options.seed);
+        refuse_measurements(log)?;
+        let (training, seed) = (Training::new(log, options, None, progress)?, options.seed);
         let cases = training.cases();
         let folds = used_folds(&cases.sample(SAMPLED_EVENTS, seed), seed)?;
         let mut entries = Vec::new();
@@ -85,7 +86,7 @@ impl Model {
             Refit::Anew(learner) => learner.fit(&cases, seed, progress)?,
             Refit::Onward(contender) => Fitted::Hmm(contender.finish(&cases, seed, &Quiet::with_bars(progress))?),
         };
-        Ok(Comparison { model: Self { encoding: training.encoding, fitted }, entries })
+        Ok(Comparison { model: Self::of(fitted, &cases, seed), entries })
     }
 }
 

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::cases::{Encoded, NO_BIN, Span};
 use super::options::Endings;
 use super::timing::Timing;
-use crate::Progress;
 use crate::formats::ReadOptions;
 use crate::log::times::NO_DELAY;
 use crate::log::{Edges, Log, Reading};
 use crate::words::{END, count, thousands};
+use crate::{Progress, secrets};
 
 /// An index into an [`Encoding`]'s events, or one of the few after them that [`Shape`] names.
 pub(crate) type Symbol = u16;
@@ -60,6 +60,8 @@ pub(crate) struct Encoding {
     /// The mean number of events in a case, for samples from a model without endings.
     pub mean_length: f64,
     pub reading: Option<Reading>,
+    /// The one of `events` that stands for all other types, if rare ones were folded.
+    pub others: Option<Symbol>,
 }
 
 impl Encoding {
@@ -70,6 +72,11 @@ impl Encoding {
 
     pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
         ReadOptions { like: self.reading.clone(), ..options }
+    }
+
+    pub fn symbol(&self, name: &str) -> Symbol {
+        let known = secrets::position(&self.events, name).map(|at| at as Symbol);
+        known.or(self.others).unwrap_or(self.shape().unseen())
     }
 
     /// What to call an outcome.
@@ -100,9 +107,7 @@ impl Encoding {
     /// The same, given the log's `delays` in its own unit.
     pub(super) fn encode_with(&self, log: &Log, mut delays: Vec<i64>) -> Encoded {
         const CHUNK: usize = 1 << 16;
-        let symbol =
-            |name: &str| self.events.binary_search_by(|known| known.as_str().cmp(name)).unwrap_or(self.events.len());
-        let symbols: Vec<Symbol> = log.event_types().map(|name| symbol(name) as Symbol).collect();
+        let symbols: Vec<Symbol> = log.event_types().map(|name| self.symbol(name)).collect();
         let symbols: Vec<Symbol> =
             log.events.par_iter().with_min_len(CHUNK).map(|&event| symbols[event as usize]).collect();
         let bins = match self.timing.as_ref().zip(log.clock()) {
@@ -135,6 +140,7 @@ impl Encoding {
         (1..=MAX_EVENT_TYPES).contains(&self.events.len())
             && self.events.is_sorted_by(|before, after| before < after)
             && self.timing.as_ref().is_none_or(Timing::is_sound)
+            && self.others.is_none_or(|others| others < self.shape().unseen())
             && (0.0..=f64::from(u32::MAX)).contains(&self.mean_length)
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::automaton::{Acceptor, Automaton, SavedAutomaton, State};
 use super::encoding::Encoding;
@@ -12,11 +13,20 @@ use super::label::{Labeller, SavedLabeller};
 use super::lstm::{Lstm, SavedLstm};
 use super::markov::{Chain, SavedChain};
 use super::model::{Fitted, Model};
+use super::step_delays::StepDelays;
 use super::stored::AnyModel;
 use crate::stored::Envelope;
 use crate::{Error, Result, input, write_file};
 
-const FILE: Envelope = Envelope { kind: "model", version: 1, maker: "`tracelore learn`" };
+const FILE: Envelope = Envelope { kind: "model", migrations: &[to_version_2], maker: "`tracelore learn`" };
+
+/// Version 2 keeps each step's own delays. An older model has none, and goes by its bins as it always did. Nor has an
+/// older labeller masked any secrets.
+fn to_version_2(file: &mut Map<String, Value>) {
+    file.insert("delays".to_owned(), json!({ "steps": [], "situations": [], "events": [], "states": [] }));
+    let about = file.get_mut("model").and_then(|model| model.pointer_mut("/labeller/about")?.as_object_mut());
+    about.into_iter().for_each(|about| _ = about.insert("is_masked".to_owned(), false.into()));
+}
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
@@ -24,6 +34,7 @@ struct Contents {
     #[serde(skip_serializing_if = "Option::is_none")]
     encoding: Option<Encoding>,
     model: Saved,
+    delays: StepDelays,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,8 +48,8 @@ enum Saved {
     Labeller(Box<SavedLabeller>),
 }
 
-fn write_json(encoding: Option<&Encoding>, model: Saved, out: &mut dyn Write) -> io::Result<()> {
-    FILE.write(&Contents { encoding: encoding.cloned(), model }, out)
+fn write_json(encoding: Option<&Encoding>, model: Saved, delays: StepDelays, out: &mut dyn Write) -> io::Result<()> {
+    FILE.write(&Contents { encoding: encoding.cloned(), model, delays }, out)
 }
 
 impl Model {
@@ -50,7 +61,7 @@ impl Model {
             Fitted::Hmm(hmm) => Saved::Hmm(hmm.saved.clone().into()),
             Fitted::Lstm(lstm) => Saved::Lstm(lstm.save()),
         };
-        write_json(Some(&self.encoding), model, out)
+        write_json(Some(&self.encoding), model, self.delays.clone(), out)
     }
 
     /// Reads a model file as [`AnyModel::load`] does, and refuses one that has no probabilities.
@@ -76,10 +87,15 @@ impl AnyModel {
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Generative(model) => model.write_json(out),
-            Self::Acceptor(acceptor) => {
-                write_json(Some(&acceptor.encoding), Saved::Acceptor(acceptor.states.clone()), out)
+            Self::Acceptor(acceptor) => write_json(
+                Some(&acceptor.encoding),
+                Saved::Acceptor(acceptor.states.clone()),
+                StepDelays::default(),
+                out,
+            ),
+            Self::Labeller(labeller) => {
+                write_json(None, Saved::Labeller(labeller.save().into()), StepDelays::default(), out)
             }
-            Self::Labeller(labeller) => write_json(None, Saved::Labeller(labeller.save().into()), out),
         }
     }
 
@@ -96,7 +112,7 @@ impl AnyModel {
 
     /// Reads the text of a model file. `name` appears in messages.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
-        FILE.read(name, json, |Contents { encoding, model }| {
+        FILE.read(name, json, |Contents { encoding, model, delays }| {
             let encoding = encoding.filter(Encoding::is_sound);
             let shape = encoding.as_ref().map(Encoding::shape);
             let fitted = match model {
@@ -107,7 +123,7 @@ impl AnyModel {
                 Saved::Hmm(saved) => Fitted::Hmm(Hmm::load(*saved, shape?)?),
                 Saved::Lstm(saved) => Fitted::Lstm(Lstm::load(saved, shape?)?),
             };
-            Some(Self::Generative(Model { fitted, encoding: encoding? }))
+            delays.is_sound().then_some(Self::Generative(Model { fitted, encoding: encoding?, delays }))
         })
     }
 }

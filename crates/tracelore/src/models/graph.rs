@@ -9,8 +9,6 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The transitions. Several may join the same two nodes.
     pub edges: Vec<Edge>,
-    /// Where each bin of the edges' delays starts, in words.
-    pub bins: Vec<String>,
 }
 
 /// A state in a [`Graph`].
@@ -41,16 +39,18 @@ pub struct Edge {
     pub weight: f64,
     /// Whether to draw it dashed.
     pub dashed: bool,
-    /// How its delays are spread over the bins. Empty if it has none.
-    pub delays: Vec<f64>,
+    /// The least and the greatest delay that take it, in ticks, if it has a guard.
+    pub guard: Option<[i64; 2]>,
 }
 
 impl Graph {
     /// The graph with at most `limit` edges, grown from the start along the busiest, so that it stays connected.
     pub fn busiest(&self, limit: usize) -> Self {
-        if self.edges.len() <= limit {
-            return self.clone();
-        }
+        if self.edges.len() <= limit { self.clone() } else { self.grown(limit) }
+    }
+
+    /// The same, with its nodes and edges in the order of their adding. A lower limit gives the first so many.
+    pub(crate) fn grown(&self, limit: usize) -> Self {
         let mut leaving = vec![Vec::new(); self.nodes.len()];
         for (index, edge) in self.edges.iter().enumerate() {
             // The bits of positive floats sort as the floats do.
@@ -58,18 +58,21 @@ impl Graph {
         }
         let mut places = vec![None; self.nodes.len()];
         places[0] = Some(0);
-        let mut kept = Self { nodes: vec![self.nodes[0].clone()], edges: Vec::new(), bins: self.bins.clone() };
+        let mut kept = Self { nodes: vec![self.nodes[0].clone()], edges: Vec::new() };
         let mut frontier = BinaryHeap::from(std::mem::take(&mut leaving[0]));
-        while kept.edges.len() < limit
-            && let Some((_, index)) = frontier.pop()
-        {
+        while kept.edges.len() < limit {
+            // Cases that began before the log may go where none from the start did.
+            let unreached = || leaving.iter().flatten().max().copied();
+            let Some((_, index)) = frontier.pop().or_else(unreached) else { break };
             let edge = &self.edges[index.0];
-            let to = *places[edge.to].get_or_insert_with(|| {
-                kept.nodes.push(self.nodes[edge.to].clone());
-                frontier.extend(&leaving[edge.to]);
-                kept.nodes.len() - 1
+            let [from, to] = [edge.from, edge.to].map(|node| {
+                *places[node].get_or_insert_with(|| {
+                    kept.nodes.push(self.nodes[node].clone());
+                    frontier.extend(leaving[node].drain(..).filter(|(_, other)| *other != index));
+                    kept.nodes.len() - 1
+                })
             });
-            kept.edges.push(Edge { from: places[edge.from].unwrap_or(0), to, ..edge.clone() });
+            kept.edges.push(Edge { from, to, ..edge.clone() });
         }
         kept
     }
@@ -90,11 +93,7 @@ impl Graph {
             .edges
             .iter()
             .filter_map(|edge| Some(Edge { from: place(edge.from)?, to: place(edge.to)?, ..edge.clone() }));
-        Self {
-            nodes: kept.iter().map(|&node| self.nodes[node].clone()).collect(),
-            edges: edges.collect(),
-            bins: Vec::new(),
-        }
+        Self { nodes: kept.iter().map(|&node| self.nodes[node].clone()).collect(), edges: edges.collect() }
     }
 
     /// The sum of the edges' weights.
@@ -113,7 +112,6 @@ mod tests {
         let graph = Graph {
             nodes: vec![Node::default(); 4],
             edges: vec![edge(0, 1, 2.0), edge(0, 3, 5.0), edge(1, 1, 90.0), edge(0, 2, 1.0)],
-            ..Graph::default()
         };
         let kept = graph.busiest(3);
         assert_eq!(kept.nodes.len(), 3);

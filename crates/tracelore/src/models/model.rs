@@ -9,8 +9,9 @@ use super::lstm::{Lstm, LstmOptions};
 use super::markov::{self, Chain, MarkovOptions};
 use super::options::{Endings, LearnOptions};
 use super::process::Process;
+use super::step_delays::{StepDelays, sketch_steps};
 use super::timing::Timing;
-use super::training::Training;
+use super::training::{Training, refuse_measurements};
 use crate::formats::ReadOptions;
 use crate::log::Log;
 use crate::{Error, Progress, Result, Table};
@@ -84,13 +85,15 @@ pub(crate) use with_process;
 pub struct Model {
     pub(crate) encoding: Encoding,
     pub(crate) fitted: Fitted,
+    pub(crate) delays: StepDelays,
 }
 
 impl Model {
     /// Learns from the cases of `log`, or from its positive cases if it is labelled.
     pub fn learn(log: &Log, learner: &Learner, options: &LearnOptions, progress: &dyn Progress) -> Result<Self> {
+        refuse_measurements(log)?;
         let endings = learner.endings(options.endings)?;
-        let mut training = Training::new(log, &LearnOptions { endings, ..options.clone() }, progress)?;
+        let mut training = Training::new(log, &LearnOptions { endings, ..options.clone() }, None, progress)?;
         learner.adapt(&mut training.encoding);
         if let Learner::Hmm(HmmOptions { weights, start, .. }) = learner {
             if let Some(start) = start {
@@ -103,7 +106,48 @@ impl Model {
             }
         }
         let fitted = learner.fit(&training.cases(), options.seed, progress)?;
-        Ok(Self { encoding: training.encoding, fitted })
+        Ok(Self::of(fitted, &training.cases(), options.seed))
+    }
+
+    /// Learns a model that is only looked at. All but the `most_types` commonest event types count as one.
+    pub(crate) fn learn_overview(
+        log: &Log,
+        learner: &Learner,
+        options: &LearnOptions,
+        most_types: usize,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let training = Training::new(log, options, Some(most_types), progress)?;
+        let cases = training.cases();
+        Ok(Self::with_step_delays(learner.fit(&cases, options.seed, progress)?, &cases))
+    }
+
+    fn with_step_delays(fitted: Fitted, cases: &Cases) -> Self {
+        let mut delays = StepDelays::default();
+        if cases.encoding.timing.is_some() {
+            delays = StepDelays::of_steps(&sketch_steps(cases));
+            with_process!(&fitted, process => delays.add_states(process, cases));
+        }
+        Self { encoding: cases.encoding.clone(), fitted, delays }
+    }
+
+    /// The model of what was `fitted` to `cases`, with their delays.
+    pub(super) fn of(fitted: Fitted, cases: &Cases, seed: u64) -> Self {
+        let mut model = Self::with_step_delays(fitted, cases);
+        if !model.delays.is_empty() {
+            with_process!(&model.fitted, process => model.delays.add_situations(process, cases, seed));
+        }
+        model
+    }
+
+    /// Says so if the model was learned from a log, but has only its bins to give delays by.
+    #[doc(hidden)]
+    pub fn remark_on_rough_delays(&self, progress: &dyn Progress) {
+        if self.delays.is_empty() && self.encoding.timing.is_some() && self.encoding.reading.is_some() {
+            progress.remark(
+                "This model's delays come from bins that all steps share. Learn it again to get each step's own.",
+            );
+        }
     }
 
     /// `options`, set to read a log in the way that this model's own was read.
@@ -118,8 +162,7 @@ impl Model {
 
     /// The states and transitions, to draw.
     pub fn graph(&self) -> Graph {
-        let bins = self.encoding.timing.as_ref().map(Timing::bin_names).unwrap_or_default();
-        Graph { bins, ..with_process!(&self.fitted, process => process.graph(&self.encoding)) }
+        with_process!(&self.fitted, process => process.graph(&self.encoding, &self.delays))
     }
 
     /// The transitions, a row for each.

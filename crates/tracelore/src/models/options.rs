@@ -74,10 +74,12 @@ pub struct LearnOptions {
     pub bins: BinChoice,
     /// Fixes every random choice.
     pub seed: u64,
+    /// Stores passwords, tokens and their like as they are, and not masked.
+    pub keep_secrets: bool,
 }
 
 impl Default for LearnOptions {
     fn default() -> Self {
-        Self { endings: Endings::default(), bins: BinChoice::default(), seed: DEFAULT_SEED }
+        Self { endings: Endings::default(), bins: BinChoice::default(), seed: DEFAULT_SEED, keep_secrets: false }
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::cases::{Cases, Encoded, Span, Step};
 use super::encoding::{Encoding, Symbol};
 use super::graph::Graph;
+use super::step_delays::StepDelays;
 use crate::Table;
 
 /// A log-probability, in natural logarithms, as the sum of its parts.
@@ -40,6 +41,9 @@ pub(crate) trait Process: Sync {
     /// All that the model keeps of a case's past.
     type Cursor: Clone;
 
+    /// Whether a delay may depend on more than the events at its two ends.
+    const HAS_SITUATIONS: bool = true;
+
     /// The cursor before a case's first event. An `open` case may have begun before the log did.
     fn start(&self, open: bool) -> Self::Cursor;
 
@@ -60,6 +64,21 @@ pub(crate) trait Process: Sync {
     /// The probability of each bin, given that `symbol` comes next.
     fn next_bins(&self, cursor: &Self::Cursor, symbol: Symbol) -> Vec<f64>;
 
+    /// A number for what the past says about the delay of `symbol`: by default, the bin of its expected median.
+    fn situation(&self, cursor: &Self::Cursor, symbol: Symbol) -> u32 {
+        let mut below = 0.0;
+        let is_median = |chance: &f64| {
+            below += chance;
+            below >= 0.5
+        };
+        self.next_bins(cursor, symbol).iter().position(is_median).unwrap_or(0) as u32
+    }
+
+    /// The state in which each event of `cases` is waited for, if the drawing gives the waits in states.
+    fn waiting_states(&self, _cases: &Cases) -> Option<Vec<u32>> {
+        None
+    }
+
     /// The state of each event of `cases`, case after case.
     fn states(&self, cases: &Cases) -> Vec<u32>;
 
@@ -77,7 +96,7 @@ pub(crate) trait Process: Sync {
         None
     }
 
-    fn graph(&self, encoding: &Encoding) -> Graph;
+    fn graph(&self, encoding: &Encoding, delays: &StepDelays) -> Graph;
 
     /// The model's parameters, a row for each transition.
     fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a>;

@@ -9,11 +9,13 @@ use crate::log::Log;
 use crate::table::PART_ROWS;
 use crate::{Cell, Progress, Table};
 
+const PERCENTILES: [f64; 3] = [0.1, 0.5, 0.9];
+
 /// A log as one model sees it. Made by [`Model::run`].
 pub struct Run<'a> {
     pub(crate) model: &'a Model,
     pub(crate) log: &'a Log,
-    pub(super) encoded: Encoded,
+    pub(crate) encoded: Encoded,
 }
 
 /// Something that may come next in a case.
@@ -23,7 +25,7 @@ pub struct Prediction<'a> {
     pub event: Option<&'a str>,
     /// Its probability.
     pub probability: f64,
-    /// The 10th, 50th and 90th percentiles of its delay, in the model's ticks.
+    /// The 10th, 50th and 90th percentiles of its delay, in the model's ticks. None if it never had one.
     pub delay: Option<[i64; 3]>,
 }
 
@@ -53,6 +55,11 @@ impl Model {
 }
 
 impl<'a> Run<'a> {
+    /// The model that is run.
+    pub fn model(&self) -> &'a Model {
+        self.model
+    }
+
     pub(super) fn cases(&self) -> Cases<'_> {
         Cases::all(&self.model.encoding, &self.encoded)
     }
@@ -93,11 +100,16 @@ impl<'a> Run<'a> {
             outcomes.truncate(count);
         }
         outcomes.sort_unstable_by(likelier);
+        let (delays, previous) = (&self.model.delays, self.encoded.steps(seen).next_back().map(|step| step.symbol));
         let prediction = |(symbol, probability): (Symbol, f64)| {
             let event = (symbol != shape.end()).then(|| encoding.name(symbol));
-            let delay = event.and(encoding.timing.as_ref()).map(|timing| {
+            let delay = event.and(encoding.timing.as_ref()).and_then(|timing| {
+                if !delays.is_empty() {
+                    let own = delays.expected(process, &cursor, (previous, symbol))?;
+                    return Some(PERCENTILES.map(|share| own.quantile(share)));
+                }
                 let bins = process.next_bins(&cursor, symbol);
-                [0.1, 0.5, 0.9].map(|share| timing.quantile(&bins, share))
+                Some(PERCENTILES.map(|share| timing.quantile(&bins, share)))
             });
             Prediction { event, probability, delay }
         };

@@ -52,13 +52,14 @@ impl Model {
                 "that sample would pass the limit of a billion events; draw it in parts".to_owned(),
             ));
         }
+        self.remark_on_rough_delays(progress);
         progress.begin("Sampling", Some(options.cases as u64));
         let kept = vec![OnceLock::new(); KEPT_STATES.min(KEPT_NUMBERS / encoding.shape().outcomes())];
         let draw_one = |case: usize| {
             let random = &mut seeded(options.seed, case as u64);
-            progress
-                .step(1)
-                .map(|()| with_process!(&self.fitted, process => draw_case(process, &kept, encoding, options.length, random)))
+            progress.step(1).map(
+                |()| with_process!(&self.fitted, process => draw_case(process, &kept, self, options.length, random)),
+            )
         };
         Ok(log_of((0..options.cases).into_par_iter().map(draw_one).collect::<Result<_>>()?, encoding))
     }
@@ -78,7 +79,7 @@ fn cumulative<P: Process>(process: &P, cursor: &P::Cursor, shape: Shape) -> Vec<
 fn draw_case(
     process: &impl Process,
     kept: &[OnceLock<Vec<f64>>],
-    encoding: &Encoding,
+    Model { encoding, delays, .. }: &Model,
     length: Option<usize>,
     random: &mut Random,
 ) -> Vec<Step> {
@@ -94,7 +95,11 @@ fn draw_case(
         }
         let timing = encoding.timing.as_ref().filter(|timing| timing.first_delays || !steps.is_empty());
         let step = timing.map_or(Step { symbol, delay: NO_DELAY, bin: NO_BIN }, |timing| {
-            let delay = timing.quantile(&process.next_bins(&cursor, symbol), random.random());
+            let (previous, share) = (steps.last().map(|step: &Step| step.symbol), random.random());
+            let delay = match delays.expected(process, &cursor, (previous, symbol)) {
+                Some(own) => own.quantile(share),
+                None => timing.quantile(&process.next_bins(&cursor, symbol), share),
+            };
             Step { symbol, delay, bin: timing.bins.index(delay) as u8 }
         });
         process.advance(&mut cursor, step);

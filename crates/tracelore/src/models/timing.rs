@@ -85,16 +85,14 @@ impl Timing {
             + shares[bin] * ((delay - self.bins.edges()[bin]) as f64 / self.width(bin)).min(1.0)
     }
 
-    /// The median of delays with these `counts` in the bins, in words and rounded for reading.
-    pub fn typical(&self, counts: &[impl Into<f64> + Copy]) -> Option<String> {
+    /// A median delay in words, rounded for reading. A model that lacks its `own` goes by its `counts` in the bins.
+    pub fn typical(&self, own: Option<i64>, counts: &[impl Into<f64> + Copy]) -> Option<String> {
+        if let Some(median) = own {
+            return Some(self.unit.near_phrase(median));
+        }
         let weights: Vec<f64> = counts.iter().map(|&count| count.into()).collect();
         let median = weights.iter().any(|&weight| weight > 0.0).then(|| self.quantile(&weights, 0.5))?;
         Some(self.unit.rough_phrase(median))
-    }
-
-    /// Where each bin starts, in words.
-    pub fn bin_names(&self) -> Vec<String> {
-        self.bins.edges().iter().map(|&edge| self.unit.phrase(edge)).collect()
     }
 
     pub fn is_sound(&self) -> bool {

@@ -89,7 +89,6 @@ impl<'a> CausalGraph<'a> {
             |from: u32, to: u32, label: String| Edge { from: from as usize, to: to as usize, label, ..Edge::default() };
         match self.episodes {
             Some(episodes) => Graph {
-                bins: Vec::new(),
                 nodes: episodes
                     .all
                     .iter()
@@ -98,7 +97,6 @@ impl<'a> CausalGraph<'a> {
                 edges: episodes.edges.iter().map(|&(from, to, links)| edge(from, to, count(links, "link"))).collect(),
             },
             None => Graph {
-                bins: Vec::new(),
                 nodes: (0..log.event_count()).map(|action| node(log.event_name(action), action, 1)).collect(),
                 edges: (story.links().iter())
                     .map(|link| Edge {

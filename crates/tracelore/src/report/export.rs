@@ -51,12 +51,13 @@ pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: 
 /// `model` as SVG or else DOT, with at most `max_edges` as in [`ExportOptions`].
 pub fn drawing(model: &AnyModel, as_svg: bool, max_edges: Option<usize>, progress: &dyn Progress) -> String {
     let (draw, limit): (fn(&_) -> String, _) = if as_svg { (svg, DRAWN_EDGES) } else { (dot, usize::MAX) };
+    model.generative().iter().for_each(|model| model.remark_on_rough_delays(progress));
     let whole = model.graph();
     let drawn = whole.busiest(max_edges.unwrap_or(limit));
     if drawn.edges.len() < whole.edges.len() {
         let (kept, all, share) =
             (drawn.edges.len(), thousands(whole.edges.len()), percent(drawn.weight() / whole.weight()));
-        progress.remark(&format!("Drawing the busiest {kept} of {all} transitions, which carry {share} of the events. --max-edges draws more."));
+        progress.remark(&format!("Drawing {kept} of {all} transitions, by following the busiest from the start. They carry {share} of the steps taken. --max-edges draws more."));
     }
     progress.begin("Drawing", None);
     draw(&drawn)

@@ -17,5 +17,5 @@ pub use export::drawing;
 pub use export::{ExportFormat, ExportOptions, export};
 #[doc(hidden)]
 pub use page::is_page;
-pub use page::page;
+pub use page::{check_notes, page, page_with_remarks};
 pub use svg::{svg, svg_side_by_side};

@@ -3,6 +3,7 @@
 mod bins;
 mod chi_squared;
 mod dirichlet;
+mod distribution;
 mod g_test;
 mod lbfgs;
 mod quantiles;
@@ -12,6 +13,7 @@ mod two_samples;
 pub(crate) use bins::Bins;
 pub(crate) use chi_squared::ln_tail as chi_squared_ln_tail;
 pub(crate) use dirichlet::{best_weight, ln_rising, posterior};
+pub(crate) use distribution::{Bucket, Distribution, Sketches, common_divisor};
 pub(crate) use g_test::{GTest, POOLED_BELOW};
 pub(crate) use lbfgs::Lbfgs;
 pub(crate) use quantiles::{BoxPlot, rank};

@@ -7,7 +7,7 @@ const BOX_PLOT: DetectOptions = DetectOptions {
     method: DetectMethod::BoxPlot,
     threshold: None,
     false_alarms: 0.1,
-    profile: tracelore::detect::ProfileOptions { group_by: None, lstm: false, seed: 0 },
+    profile: tracelore::detect::ProfileOptions { group_by: None, lstm: false, seed: 0, keep_secrets: false },
 };
 
 #[test]

@@ -95,7 +95,7 @@ fn models_skip_passive_actions_and_remember_their_rules() {
     let log = with_rules(rules, text).unwrap();
     assert_eq!(outline(&log), ["a: move move+6", "b:"]);
     assert_eq!(outline(log.whole()), ["a: move struck+2 move+4", "b: struck"]);
-    assert!(log.notes().contains(&"Records that no rule matched: 1 noise.".to_owned()));
+    assert!(log.notes().contains(&"Left out, since no rule matched them: 1 noise.".to_owned()));
     let model = Model::from_json("model", json(&learn(&log, &chain(Some(1)))).as_bytes()).unwrap();
     assert_eq!(outline(&try_read(text, &model.read_options(ReadOptions::default())).unwrap()), outline(&log));
 }

@@ -9,6 +9,7 @@ mod chains;
 mod changes;
 mod choice;
 mod contract;
+mod delays;
 mod detection;
 mod edges;
 mod fuzz;
@@ -26,6 +27,7 @@ mod replay_oracle;
 mod round_trips;
 mod rule_files;
 mod rule_packs;
+mod secrets;
 #[path = "../../examples/exercise/simulator.rs"]
 mod simulator;
 mod spreadsheets;

@@ -18,7 +18,7 @@ fn files() -> Vec<String> {
 fn damaged_and_newer_files_are_told_apart() {
     let file = &files()[0];
     for (text, cause) in [
-        (r#"{"format": "tracelore-model", "version": 2, "layout": "unknown"}"#, "newer Tracelore"),
+        (r#"{"format": "tracelore-model", "version": 99, "layout": "unknown"}"#, "newer Tracelore"),
         (&file[..file.len() / 2], "damaged"),
         (&file.replace("\"to\":", "\"to\":7"), "damaged"),
         (LOG, "not a Tracelore model"),

@@ -55,3 +55,13 @@ fn the_smallest_logs_get_a_page() {
         assert!(page.contains("Nothing is unusual") && !page.contains("NaN\""), "{text}");
     }
 }
+
+#[test]
+fn rare_types_are_folded_for_the_drawings() {
+    let rows: String = (0..70_000).map(|at| format!("{at},open\n{at},odd{at}\n")).collect();
+    let log = read(format!("case,event\n{rows}"));
+    let debrief = debrief(&log, Baseline::Itself, &DebriefOptions::default(), &Silent).unwrap();
+    let graph = debrief.chain.graph();
+    let folded = graph.edges.iter().find(|edge| graph.nodes[edge.to].label == "(rare events)").unwrap();
+    assert_eq!((folded.weight, debrief.summary.event_types), (70_000.0 - 198.0, 70_001));
+}

@@ -33,7 +33,7 @@ impl Reader {
             kind.rules.push(self.rules.rules.len());
             self.bound.extend(kind.fields.iter().map(|field| field.slot));
         }
-        self.rules.rules.push(Rule::default());
+        self.rules.rules.push(Rule { line: self.trigger.line + 1, ..Rule::default() });
         Ok(())
     }
 

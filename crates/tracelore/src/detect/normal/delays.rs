@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Grams;
 use crate::detect::tape::Trace;
 use crate::log::times::NO_DELAY;
-use crate::stats::{rank, thinned};
+use crate::stats::{common_divisor, rank, thinned};
 
 const BINS: usize = 129;
 const MIDDLE: usize = BINS / 2;
@@ -42,10 +42,6 @@ pub(in crate::detect) struct DelayLayout {
     scales: Vec<Option<Scale>>,
     /// For each pair, its longest delay, or `NO_DELAY`.
     pub longest: Vec<i64>,
-}
-
-fn common_divisor(one: i64, other: i64) -> i64 {
-    if other == 0 { one } else { common_divisor(other, one % other) }
 }
 
 impl DelayLayout {

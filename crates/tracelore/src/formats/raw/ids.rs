@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use regex::Regex;
 
+use crate::secrets::{STARS, secrets_in};
 use crate::stats::rank;
 use crate::words::{count, percent, quoted};
 
@@ -115,7 +116,9 @@ impl IdKind {
         let mut spans: Vec<usize> =
             seen.values().flat_map(|&[first, last, lines]| std::iter::repeat_n(last - first, lines)).collect();
         spans.sort_unstable();
-        let example = seen.iter().min_by_key(|&(id, places)| (places[0], *id))?.0.to_string();
+        let (first, example) = seen.iter().map(|(&id, places)| (places[0], id)).min()?;
+        let is_secret = secrets_in(lines[first]).any(|secret| lines[first][secret.value].contains(example));
+        let example = if is_secret { STARS } else { example }.to_owned();
         let is_local = rank(&spans, 0.5) as f64 <= LONGEST_SPAN * lines.len() as f64;
         let repeats = seen.len() >= FEWEST_IDS && 2 * seen.len() <= covered;
         let (share, distinct) = (covered as f64 / lines.len() as f64, seen.len());

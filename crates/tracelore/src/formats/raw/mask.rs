@@ -1,6 +1,8 @@
 //! Hiding the parts of a message that are plainly values.
 
-pub(super) const WILDCARD: &str = "<*>";
+use crate::secrets::is_secret_name;
+use crate::words::WILDCARD;
+
 /// The rest of a longer message is left out of its type.
 const MOST_WORDS: usize = 60;
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "HEAD", "PATCH", "OPTIONS"];
@@ -78,8 +80,12 @@ pub(in crate::formats) fn mask(message: &str, out: &mut String) {
                 end = rest.bytes().position(|byte| is_mark(byte) && !b"=:".contains(&byte)).unwrap_or(rest.len());
             }
             let (piece, after) = rest.split_at(end);
-            let is_value =
-                (is_value(piece, classes) && !after.starts_with("()")) || (after_value && SIZES.contains(&piece));
+            // A name such as `s3_secret` stays, so that its value can be known for a secret.
+            let is_name = || {
+                after.starts_with("()")
+                    || (classes & LETTER != 0 && after.starts_with(['=', ':', '"']) && is_secret_name(piece))
+            };
+            let is_value = (is_value(piece, classes) && !is_name()) || (after_value && SIZES.contains(&piece));
             out.push_str(if is_value { WILDCARD } else { piece });
             (values, names) = (values + usize::from(is_value), names + usize::from(!is_value && classes & LETTER != 0));
             let marks = after.bytes().take_while(|&byte| is_mark(byte)).count();

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::mask::WILDCARD;
 use crate::log::names::{Names, Strings};
+use crate::words::WILDCARD;
 
 /// This many different words in one place make it a value, or one fewer after a key such as `user=`.
 const VARIED: usize = 4;

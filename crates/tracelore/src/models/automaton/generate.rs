@@ -11,6 +11,7 @@ use crate::models::Endings;
 use crate::models::encoding::{Encoding, Symbol};
 use crate::models::model::{Fitted, Model};
 use crate::models::options::MAX_BINS;
+use crate::models::step_delays::StepDelays;
 use crate::models::timing::Timing;
 use crate::stats::{Bins, DEFAULT_SEED, Random, seeded};
 use crate::{Error, Result};
@@ -62,10 +63,15 @@ impl RandomAutomaton {
             endings: Endings::None,
             mean_length: self.mean_length,
             reading: None,
+            others: None,
         };
         let states =
             self.transitions(random).chunks(self.symbols).map(|row| self.state(row, &encoding, random)).collect();
-        Ok(Model { fitted: Fitted::Automaton(Automaton::fit(states, Method::RtiPlus, 0, &encoding)), encoding })
+        Ok(Model {
+            fitted: Fitted::Automaton(Automaton::fit(states, Method::RtiPlus, 0, &encoding)),
+            encoding,
+            delays: StepDelays::default(),
+        })
     }
 
     fn check(&self) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::models::cases::{Cases, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
+use crate::models::step_delays::StepDelays;
 use crate::stats::posterior;
 
 /// The paper's probabilities are the counts' shares. This much smoothing only keeps unseen events finite.
@@ -61,6 +62,17 @@ pub(crate) enum Cursor {
     In(StateId),
     /// Its start is open, and it has not yet shown where it is.
     Lost,
+}
+
+impl Cursor {
+    /// `u32::MAX` if it is lost.
+    fn state(self) -> u32 {
+        match self {
+            Self::Start => 0,
+            Self::In(state) => state,
+            Self::Lost => u32::MAX,
+        }
+    }
 }
 
 impl Automaton {
@@ -229,16 +241,29 @@ impl Process for Automaton {
         (0..self.shape.bins).map(|bin| self.ln_bin(place, symbol, bin).exp()).collect()
     }
 
+    fn situation(&self, cursor: &Cursor, _: Symbol) -> u32 {
+        cursor.state()
+    }
+
+    fn waiting_states(&self, cases: &Cases) -> Option<Vec<u32>> {
+        let mut states = Vec::with_capacity(cases.event_count());
+        for &span in cases.spans.iter() {
+            let mut before = self.start(span.edges.open_start);
+            self.walk(cases.encoded, span, |&after, _| states.push(std::mem::replace(&mut before, after).state()));
+        }
+        Some(states)
+    }
+
     fn states(&self, cases: &Cases) -> Vec<u32> {
-        self.states_at_cursor(cases, |cursor| if let Cursor::In(state) = cursor { *state } else { u32::MAX })
+        self.states_at_cursor(cases, |cursor| cursor.state())
     }
 
     fn state_name(&self, _: &Encoding, state: u32) -> String {
         if state == u32::MAX { String::new() } else { state.to_string() }
     }
 
-    fn graph(&self, encoding: &Encoding) -> Graph {
-        views::graph(&self.saved.states, encoding)
+    fn graph(&self, encoding: &Encoding, delays: &StepDelays) -> Graph {
+        views::graph(&self.saved.states, encoding, delays)
     }
 
     fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {

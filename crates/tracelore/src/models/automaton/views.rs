@@ -5,6 +5,7 @@ use crate::log::Unit;
 use crate::log::times::NO_DELAY;
 use crate::models::encoding::Encoding;
 use crate::models::graph::{Edge, Graph, Node};
+use crate::models::step_delays::StepDelays;
 use crate::words::percent;
 use crate::{Cell, Table};
 
@@ -16,8 +17,6 @@ struct Shown<'a> {
     event: &'a str,
     transition: &'a Transition,
     max_delay: Option<i64>,
-    /// Those of its event in its state, whatever the guard.
-    delays: &'a [u32],
     /// Its share of all that happened in its state.
     share: f64,
     unit: Unit,
@@ -34,7 +33,6 @@ fn shown<'a>(states: &'a [State], encoding: &'a Encoding) -> impl Iterator<Item 
                 event,
                 transition,
                 max_delay,
-                delays: &found.delays,
                 share: f64::from(transition.count) / visits,
                 unit,
             })
@@ -58,7 +56,7 @@ impl<'a> Shown<'a> {
 
     fn edge(&self, more: Option<String>) -> Edge {
         let detail = self.guard().into_iter().chain(more).collect::<Vec<_>>().join(" · ");
-        let Transition { to, count, .. } = *self.transition;
+        let Transition { min_delay, to, count } = *self.transition;
         Edge {
             from: self.from,
             to: to as usize,
@@ -66,7 +64,7 @@ impl<'a> Shown<'a> {
             detail,
             weight: count.into(),
             dashed: false,
-            delays: self.delays.iter().map(|&count| count.into()).collect(),
+            guard: self.guard().map(|_| [min_delay, self.max_delay.unwrap_or(i64::MAX)]),
         }
     }
 
@@ -97,12 +95,16 @@ fn node(state: usize, details: Vec<String>, is_final: bool) -> Node {
     }
 }
 
-pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
+pub(super) fn graph(states: &[State], encoding: &Encoding, own: &StepDelays) -> Graph {
     let nodes = states.iter().enumerate().map(|(index, state)| {
         let delays = state.delays(encoding.shape().bins);
         // Where nearly all cases start or end, the few that wait are not typical.
         let many_wait = delays.iter().map(|&count| f64::from(count)).sum::<f64>() > 0.1 * state.visits();
-        let waits = encoding.timing.as_ref().filter(|_| many_wait).and_then(|timing| timing.typical(&delays));
+        let waits = encoding
+            .timing
+            .as_ref()
+            .filter(|_| many_wait)
+            .and_then(|timing| timing.typical(own.median_in(index), &delays));
         let ending = f64::from(state.ends) / state.visits();
         let ends = (ending > 0.005).then(|| format!("ends {}", percent(ending)));
         node(index, waits.map(|delay| format!("waits {delay}")).into_iter().chain(ends).collect(), ending > 0.25)
@@ -110,7 +112,6 @@ pub(super) fn graph(states: &[State], encoding: &Encoding) -> Graph {
     Graph {
         nodes: nodes.collect(),
         edges: shown(states, encoding).map(|shown| shown.edge(Some(percent(shown.share)))).collect(),
-        bins: Vec::new(),
     }
 }
 
@@ -123,11 +124,7 @@ pub(super) fn table<'a>(states: &'a [State], encoding: &'a Encoding) -> Table<'a
 
 pub(super) fn acceptor_graph(states: &[State], encoding: &Encoding) -> Graph {
     let nodes = states.iter().enumerate().map(|(index, state)| node(index, Vec::new(), state.ends > 0));
-    Graph {
-        nodes: nodes.collect(),
-        edges: shown(states, encoding).map(|shown| shown.edge(None)).collect(),
-        bins: Vec::new(),
-    }
+    Graph { nodes: nodes.collect(), edges: shown(states, encoding).map(|shown| shown.edge(None)).collect() }
 }
 
 pub(super) fn acceptor_table<'a>(states: &'a [State], encoding: &'a Encoding) -> Table<'a> {

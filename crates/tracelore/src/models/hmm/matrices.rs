@@ -70,8 +70,14 @@ impl Model {
     /// An HMM with these probabilities. It takes its bins and its way of reading from a model that it is `like`, and
     /// otherwise has no time.
     pub fn from_matrices(matrices: Matrices, like: Option<&Self>) -> Result<Self> {
-        let plain =
-            Encoding { events: Vec::new(), timing: None, endings: Endings::None, mean_length: 10.0, reading: None };
+        let plain = Encoding {
+            events: Vec::new(),
+            timing: None,
+            endings: Endings::None,
+            mean_length: 10.0,
+            reading: None,
+            others: None,
+        };
         let mut encoding =
             Encoding { events: matrices.events.clone(), ..like.map_or(plain, |like| like.encoding.clone()) };
         if matrices.endings.is_empty() == encoding.shape().has_endings {
@@ -80,11 +86,16 @@ impl Model {
         if !encoding.is_sound() {
             return Err(Error::Usage("the events must be different, and sorted as text".to_owned()));
         }
+        // Delays that were set by hand take the place of those that the steps had.
+        let keeps_delays = |like: &&Self| {
+            like.matrices().is_some_and(|own| (&own.events, &own.delays) == (&matrices.events, &matrices.delays))
+        };
+        let delays = like.filter(keeps_delays).map(|like| like.delays.without_states()).unwrap_or_default();
         let parameters = matrices.parameters(encoding.events.len())?;
         let earlier = like.and_then(|like| if let Fitted::Hmm(hmm) = &like.fitted { Some(&hmm.saved) } else { None });
         let (visits, cases) = (earlier.filter(|earlier| earlier.visits.len() == parameters.states()))
             .map_or((vec![1.0; parameters.states()], [1e9, 0.0]), |earlier| (earlier.visits.clone(), earlier.cases));
         let hmm = Hmm::load(SavedHmm { parameters, visits, cases, history: History::default() }, encoding.shape());
-        Ok(Self { fitted: Fitted::Hmm(hmm.ok_or_else(unsound)?), encoding })
+        Ok(Self { fitted: Fitted::Hmm(hmm.ok_or_else(unsound)?), encoding, delays })
     }
 }

@@ -13,6 +13,7 @@ use crate::models::cases::{Cases, Encoded, NO_BIN, Span, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
+use crate::models::step_delays::StepDelays;
 use crate::words::count;
 use tracelore_lattice::{FLOOR, Lattice, Sequence};
 
@@ -171,6 +172,10 @@ impl Process for Hmm {
         })
     }
 
+    fn waiting_states(&self, cases: &Cases) -> Option<Vec<u32>> {
+        Some(self.states(cases))
+    }
+
     fn state_descriptions(&self, encoding: &Encoding) -> Option<Vec<String>> {
         Some(views::names(&self.saved.parameters, encoding))
     }
@@ -182,8 +187,8 @@ impl Process for Hmm {
         Some(posteriors.iter().flat_map(|matrix| (0..rows.len()).map(|at| matrix.row(at).to_vec())).collect())
     }
 
-    fn graph(&self, encoding: &Encoding) -> Graph {
-        views::graph(&self.saved, encoding)
+    fn graph(&self, encoding: &Encoding, delays: &StepDelays) -> Graph {
+        views::graph(&self.saved, encoding, delays)
     }
 
     fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {

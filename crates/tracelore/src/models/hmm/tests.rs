@@ -23,7 +23,7 @@ fn the_objective_never_falls() {
     };
     let text = format!("case,event,time\n{}", (0..900).map(&mut row).collect::<String>());
     let log = read_from("log", text.as_bytes(), &ReadOptions::default(), &Silent).unwrap();
-    let training = Training::new(&log, &LearnOptions::default(), &Silent).unwrap();
+    let training = Training::new(&log, &LearnOptions::default(), None, &Silent).unwrap();
     for (tolerance, pseudo_count, inertia) in [(0.0, 0.0, 0.0), (1e-9, 0.0, 0.0), (1e-9, 0.5, 0.0), (1e-9, 0.02, 0.6)] {
         for emits_on_transitions in [false, true] {
             let options = HmmOptions { tolerance, pseudo_count, inertia, iterations: 150, ..HmmOptions::default() };

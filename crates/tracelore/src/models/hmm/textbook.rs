@@ -207,7 +207,9 @@ impl TextbookHmm {
             let (log_likelihood, mut counts) = corpus.expect(&self.layout.lattice(&self.parameters));
             let Parameters { start, transitions, events, .. } = &mut counts;
             let widths = [start.width, transitions.width, self.layout.shape.symbols];
-            for ((counts, prior), width) in [start, transitions, events].into_iter().zip(&options.priors).zip(widths) {
+            for ((counts, prior), width) in
+                [&mut *start, transitions, events].into_iter().zip(&options.priors).zip(widths)
+            {
                 let prior = |row: usize, column: usize| {
                     prior.as_ref().filter(|_| column < width).map(|prior| prior[row * width + column])
                 };
@@ -215,6 +217,15 @@ impl TextbookHmm {
                     prior(row, column).map_or(0.0, |prior| (counts.row(row)[column] + (prior - 1.0)).max(0.0))
                 };
                 *counts = Rows::from_fn(counts.iter().len(), counts.width, mode);
+            }
+            // As in hmmlearn, a prior does not revive a start or a transition that is ruled out.
+            for (counts, old) in [(start, &self.parameters.start), (transitions, &self.parameters.transitions)] {
+                counts
+                    .values
+                    .iter_mut()
+                    .zip(&old.values)
+                    .filter(|(_, old)| **old == 0.0)
+                    .for_each(|(count, _)| *count = 0.0);
             }
             // A row with no counts is kept, and the floor must not revive a zero.
             self.parameters =

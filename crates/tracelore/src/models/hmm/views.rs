@@ -4,6 +4,7 @@ use super::model::SavedHmm;
 use super::parameters::Parameters;
 use crate::models::encoding::{Encoding, Symbol};
 use crate::models::graph::{Edge, Graph, Node};
+use crate::models::step_delays::StepDelays;
 use crate::words::{START, name_after, percent, shorten};
 use crate::{Cell, Table};
 
@@ -37,20 +38,12 @@ pub(super) fn names(parameters: &Parameters, encoding: &Encoding) -> Vec<String>
     (0..parameters.states()).map(name).collect()
 }
 
-pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding) -> Graph {
+pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding, own: &StepDelays) -> Graph {
     let (parameters, states) = (&saved.parameters, saved.parameters.states());
     let mut graph = Graph { nodes: vec![Node { label: START.to_owned(), ..Node::default() }], ..Graph::default() };
     let mut connect = |from: usize, visits: f64, chances: &[f64]| {
         for (to, &chance) in (1..).zip(chances).filter(|(_, chance)| **chance >= DRAWN_FROM) {
-            let delays = if encoding.timing.is_some() { parameters.delays.row(to - 1).to_vec() } else { Vec::new() };
-            graph.edges.push(Edge {
-                from,
-                to,
-                delays,
-                detail: percent(chance),
-                weight: visits * chance,
-                ..Edge::default()
-            });
+            graph.edges.push(Edge { from, to, detail: percent(chance), weight: visits * chance, ..Edge::default() });
         }
     };
     connect(0, saved.cases[0], &parameters.start.values);
@@ -72,13 +65,11 @@ pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding) -> Graph {
         let mut details: Vec<String> = emitted
             .map(|(symbol, chance)| format!("{} {}", shorten(encoding.name(symbol), 32), percent(chance)))
             .collect();
-        details.extend(
-            encoding
-                .timing
-                .as_ref()
-                .and_then(|timing| timing.typical(parameters.delays.row(state)))
-                .map(|delay| format!("after {delay}")),
-        );
+        // A state that only starts cases has probabilities for delays, but no event that waited in it.
+        let (median, timing) = (own.median_in(state), encoding.timing.as_ref());
+        let timing = timing.filter(|_| median.is_some() || !own.has_states());
+        let typical = timing.and_then(|timing| timing.typical(median, parameters.delays.row(state)));
+        details.extend(typical.map(|delay| format!("after {delay}")));
         details.extend((ending >= DRAWN_FROM).then(|| format!("ends {}", percent(ending))));
         graph.nodes.push(Node {
             label: format!("{state}: {name}"),

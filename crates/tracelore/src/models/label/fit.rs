@@ -8,6 +8,7 @@ use super::methods::{Course, LAGS, Rows, Weights};
 use super::{LabelMethod, LabelOptions};
 use crate::log::Log;
 use crate::models::lstm::piece_length;
+use crate::secrets::Masker;
 use crate::stats::Lbfgs;
 use crate::words::thousands;
 use crate::{Error, Progress, Result};
@@ -24,6 +25,8 @@ const MAX_ROWS: usize = 1 << 26;
 pub(super) struct Material {
     pub examples: Examples,
     pub sheet: Sheet,
+    /// Whether secrets in the sheet were masked.
+    pub is_masked: bool,
     /// The user's unary and paired templates.
     templates: Option<[Vec<Template>; 2]>,
 }
@@ -59,11 +62,19 @@ impl Material {
     pub fn of(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
         options.check()?;
         let examples = Examples::of(log, options.column.as_deref(), progress)?;
-        let Some(templates) = &options.templates else {
-            return Ok(Self { sheet: usual_fields(log, &examples, progress)?, examples, templates: None });
+        let (mut sheet, templates) = match &options.templates {
+            None => (usual_fields(log, &examples, progress)?, None),
+            Some(templates) => {
+                let (fields, templates) = templates.resolve(log, &examples.column)?;
+                (Sheet::read(log, fields)?, Some(templates))
+            }
         };
-        let (fields, templates) = templates.resolve(log, &examples.column)?;
-        Ok(Self { sheet: Sheet::read(log, fields)?, examples, templates: Some(templates) })
+        let masker = Masker::of_names();
+        if !options.keep_secrets && sheet.has_secrets() {
+            sheet.mask(&masker);
+            masker.remark(progress);
+        }
+        Ok(Self { examples, sheet, templates, is_masked: masker.count() > 0 })
     }
 
     /// The unary and the paired templates of `method`, and how often a feature of each must occur.

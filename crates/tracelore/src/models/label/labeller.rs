@@ -10,6 +10,7 @@ use super::tune::tuned_fit;
 use super::{LabelMethod, LabelOptions, Labelling};
 use crate::formats::ReadOptions;
 use crate::log::{Log, Reading};
+use crate::secrets::Masker;
 use crate::{Progress, Result};
 
 /// A model that gives each event a label. It prints as its method and size.
@@ -40,6 +41,8 @@ pub(super) struct About {
     /// Labels × labels: how often one followed another.
     pub follows: Vec<u32>,
     reading: Option<Reading>,
+    /// Whether it knows its words with their secrets masked.
+    is_masked: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,9 +59,15 @@ impl Labeller {
     pub fn learn(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
         let material = Material::of(log, options, progress)?;
         let fit = tuned_fit(&material, &material.examples.stretches, options, progress)?;
-        let (follows, reading) = (material.examples.follows(), log.reading().cloned());
+        let (follows, reading) = (material.examples.follows(), log.stored_reading(options.keep_secrets));
         Ok(Self {
-            about: About { column: material.examples.column, labels: material.examples.labels, follows, reading },
+            about: About {
+                column: material.examples.column,
+                labels: material.examples.labels,
+                follows,
+                reading,
+                is_masked: material.is_masked,
+            },
             fit,
         })
     }
@@ -97,7 +106,10 @@ impl Labeller {
         progress: &dyn Progress,
     ) -> Result<Vec<T>> {
         progress.begin("Labelling", Some(log.event_count() as u64));
-        let sheet = Sheet::read(log, self.fit.features.fields.clone())?;
+        let mut sheet = Sheet::read(log, self.fit.features.fields.clone())?;
+        if self.about.is_masked {
+            sheet.mask(&Masker::of_names());
+        }
         let cases: Vec<Stretch> = log.cases().map(|case| Stretch { events: case.clone(), case }).collect();
         self.fit.apply(
             &sheet,

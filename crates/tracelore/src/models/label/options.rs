@@ -55,6 +55,8 @@ pub struct LabelOptions {
     pub bidirectional: bool,
     /// Fixes every random choice.
     pub seed: u64,
+    /// Stores passwords, tokens and their like as they are, and not masked.
+    pub keep_secrets: bool,
 }
 
 impl Default for LabelOptions {
@@ -71,6 +73,7 @@ impl Default for LabelOptions {
             lstm: LstmOptions::default(),
             bidirectional: true,
             seed: DEFAULT_SEED,
+            keep_secrets: false,
         }
     }
 }

@@ -39,7 +39,7 @@ impl Labeller {
             weight: count.into(),
             ..Edge::default()
         };
-        Graph { nodes, edges: self.follows().map(edge).collect(), bins: Vec::new() }
+        Graph { nodes, edges: self.follows().map(edge).collect() }
     }
 
     /// The weights, the largest first. A network's mean nothing alone, so it gives the transitions of its graph.

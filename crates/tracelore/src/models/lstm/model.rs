@@ -10,6 +10,7 @@ use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::markov::{self, Chain, MarkovOptions, SavedChain};
 use crate::models::process::{Process, Terms};
+use crate::models::step_delays::StepDelays;
 use crate::words::count;
 use crate::{Progress, Result, Table};
 
@@ -108,8 +109,8 @@ impl Process for Lstm {
         self.outline.state_name(encoding, state)
     }
 
-    fn graph(&self, encoding: &Encoding) -> Graph {
-        self.outline.graph(encoding)
+    fn graph(&self, encoding: &Encoding, delays: &StepDelays) -> Graph {
+        self.outline.graph(encoding, delays)
     }
 
     fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {

@@ -13,6 +13,7 @@ use crate::models::cases::{Cases, Step};
 use crate::models::encoding::{Encoding, Shape, Symbol};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
+use crate::models::step_delays::StepDelays;
 use crate::stats::posterior;
 use crate::words::count;
 
@@ -106,6 +107,8 @@ impl Chain {
 impl Process for Chain {
     type Cursor = Cursor;
 
+    const HAS_SITUATIONS: bool = false;
+
     fn start(&self, open: bool) -> Cursor {
         Cursor { context: if open { ROOT } else { self.counts.grams.start }, previous: start_symbol(self.shape) }
     }
@@ -142,8 +145,8 @@ impl Process for Chain {
         self.context_name(encoding, state)
     }
 
-    fn graph(&self, encoding: &Encoding) -> Graph {
-        self.drawing(encoding)
+    fn graph(&self, encoding: &Encoding, delays: &StepDelays) -> Graph {
+        self.drawing(encoding, delays)
     }
 
     fn table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {

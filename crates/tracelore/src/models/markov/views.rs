@@ -7,6 +7,7 @@ use super::grams::{Gram, GramId, ROOT, start_symbol};
 use crate::Table;
 use crate::models::encoding::Encoding;
 use crate::models::graph::{Edge, Graph, Node};
+use crate::models::step_delays::StepDelays;
 use crate::words::{START, percent};
 
 impl Chain {
@@ -31,7 +32,7 @@ impl Chain {
         grams.counted().map(move |(_, gram)| (gram, f64::from(gram.count) / totals[gram.prefix as usize]))
     }
 
-    pub(super) fn drawing(&self, encoding: &Encoding) -> Graph {
+    pub(super) fn drawing(&self, encoding: &Encoding, own: &StepDelays) -> Graph {
         let (grams, end) = (&self.counts.grams, encoding.shape().end());
         let (mut nodes, mut places) = (Vec::new(), HashMap::default());
         let mut node = |context: Option<GramId>| {
@@ -50,14 +51,19 @@ impl Chain {
             .map(|(gram, share)| {
                 let (from, to) = (node(Some(gram.prefix)), node((gram.last != end).then_some(gram.context)));
                 let label = if grams.order == 0 && gram.last != end { encoding.name(gram.last) } else { "" };
-                let delays = self.counts.delays.get(&self.counts.delay_key(grams.get(gram.prefix).last, gram.last));
-                let typical = encoding.timing.as_ref().zip(delays).and_then(|(timing, bins)| timing.typical(&bins[..]));
+                let previous = grams.get(gram.prefix).last;
+                let delays = match gram.prefix {
+                    ROOT => own.of_event(gram.last),
+                    _ => own.of_step(((previous != start_symbol(encoding.shape())).then_some(previous), gram.last)),
+                };
+                let bins = self.counts.delays.get(&self.counts.delay_key(previous, gram.last));
+                let typical = (encoding.timing.as_ref().zip(bins))
+                    .and_then(|(timing, bins)| timing.typical(delays.map(|delays| delays.quantile(0.5)), bins));
                 let detail = percent(share) + &typical.map_or_else(String::new, |delay| format!(" · {delay}"));
-                let delays = delays.into_iter().flatten().map(|&count| count.into()).collect();
-                Edge { from, to, delays, label: label.to_owned(), detail, weight: gram.count.into(), dashed: false }
+                Edge { from, to, label: label.to_owned(), detail, weight: gram.count.into(), ..Edge::default() }
             })
             .collect();
-        Graph { nodes, edges, bins: Vec::new() }
+        Graph { nodes, edges }
     }
 
     pub(super) fn transition_table<'a>(&'a self, encoding: &'a Encoding) -> Table<'a> {

@@ -1,20 +1,22 @@
 //! What the page's script is given. `page/types.d.ts` describes the same shape, and says what each part means.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::figures::Figure;
-use super::method;
 use super::selection::Selection;
+use super::{method, notes};
 use crate::debrief::{Debrief, Pairing};
 use crate::detect::Spread;
-use crate::formats::excerpts;
+use crate::formats::masked_excerpts;
 use crate::log::times::NO_OFFSET;
 use crate::log::{Certainty, Clock, LinkKind, Log};
+use crate::secrets::{Masker, is_secret_name};
 use crate::stats::thinned;
-use crate::words::{file_name, shorten};
+use crate::words::shorten;
 
 /// Source lines are cut to this length, and take no more bytes than this in all.
 const LONGEST_QUOTE: usize = 400;
@@ -36,19 +38,19 @@ pub(super) struct Data {
 }
 
 impl Data {
-    pub fn of(debrief: &Debrief, selection: &Selection, arguments: &[String]) -> Self {
+    pub fn of(debrief: &Debrief, selection: &Selection, arguments: &[String], masker: Option<&Masker>) -> Self {
         let (log, whole) = (debrief.log, debrief.log.whole());
-        let ((quotes, unquoted), filters) = (quotes(debrief, selection), filters(whole, selection));
+        let ((quotes, unquoted), filters) = (quotes(debrief, selection, masker), filters(whole, selection, masker));
         let places = |actions: &mut dyn Iterator<Item = usize>| {
             actions.filter_map(|action| selection.place(action)).collect::<Vec<_>>()
         };
         let lanes = selection.lanes.iter().enumerate().map(|(lane, (case, stretch, first))| {
             let verdict = &debrief.detection.verdicts[*case];
             json!({
-                "name": whole.case_name(*case), "first": first, "count": stretch.len(), "total": whole.case_events(*case).len(),
+                "name": whole.case_name(*case), "case": case, "first": first, "skipped": stretch.start - whole.case_events(*case).start, "count": stretch.len(), "total": whole.case_events(*case).len(),
                 "score": verdict.score as f32, "unusual": verdict.unusual, "reason": verdict.reason,
                 "odd": places(&mut verdict.odd_events.iter().map(|&event| log.in_whole(event))),
-                "values": filters.iter().map(|(_, values)| values[lane]).collect::<Vec<_>>(),
+                "values": filters.iter().map(|(_, values)| &values[lane]).collect::<Vec<_>>(),
             })
         });
         let moments = debrief.moments.iter().filter_map(|moment| {
@@ -77,20 +79,25 @@ impl Data {
             "types": Value::from_iter(whole.event_types()), "typeCounts": debrief.summary.event_counts.iter().take(40).collect::<Vec<_>>(),
             "typeTotal": debrief.summary.event_types, "caseTotal": whole.case_count(),
             "phases": debrief.episodes.phases.names,
-            "files": Value::from_iter(whole.sources().iter().map(|source| file_name(&source.name))),
+            "files": Value::from_iter(whole.sources().iter().map(|source| source.short_name.as_str())),
             "clock": clock(whole), "lanes": Value::from_iter(lanes), "filters": Value::from_iter(filters.iter().map(|(name, _)| *name)),
-            "actions": actions(debrief, selection, quotes), "story": story(log, selection), "episodes": episodes.collect::<Vec<_>>(),
+            "actions": actions(debrief, selection, quotes), "story": story(log, selection, masker), "episodes": episodes.collect::<Vec<_>>(),
             "moments": Value::from_iter(moments), "findings": Value::from_iter(findings), "pairings": Value::from_iter(pairings),
             "spread": spread(debrief, selection), "changes": changes,
-            "leftOut": method::left_out(debrief, selection, unquoted), "facts": method::facts(debrief), "command": method::command(arguments),
+            "leftOut": method::left_out(debrief, selection, unquoted), "facts": method::facts(debrief, masker), "fingerprint": notes::fingerprint(log), "command": method::command(arguments),
         });
-        Self { title: method::file_names(log), sentences: method::sentences(debrief), figures: Vec::new(), rest }
+        Self {
+            title: method::file_names(debrief)[0].clone(),
+            sentences: method::sentences(debrief),
+            figures: Vec::new(),
+            rest,
+        }
     }
 }
 
 /// The source line of each action that there is room for, and the number that there is no room for.
-fn quotes(debrief: &Debrief, selection: &Selection) -> (BTreeMap<usize, String>, usize) {
-    let mut all = excerpts(debrief.log.whole(), selection.actions());
+fn quotes(debrief: &Debrief, selection: &Selection, masker: Option<&Masker>) -> (BTreeMap<usize, String>, usize) {
+    let mut all = masked_excerpts(debrief.log.whole(), selection.actions(), masker);
     let (mut kept, mut room) = (BTreeMap::new(), QUOTED_BYTES);
     let of_moments = debrief.moments.iter().flat_map(|moment| moment.chain.iter().copied());
     for action in of_moments.chain(selection.by_importance.iter().cloned().flatten()) {
@@ -105,7 +112,11 @@ fn quotes(debrief: &Debrief, selection: &Selection) -> (BTreeMap<usize, String>,
 }
 
 /// The attributes that describe cases, each with its value for every lane.
-fn filters<'a>(log: &'a Log, selection: &Selection) -> Vec<(&'a str, Vec<Option<&'a str>>)> {
+fn filters<'a>(
+    log: &'a Log,
+    selection: &Selection,
+    masker: Option<&Masker>,
+) -> Vec<(&'a str, Vec<Option<Cow<'a, str>>>)> {
     let filter = |(index, name): (usize, &'a str)| {
         let values = |stretch: &std::ops::Range<usize>| {
             stretch.clone().take(50).filter_map(move |action| log.attribute(action, index))
@@ -118,7 +129,9 @@ fn filters<'a>(log: &'a Log, selection: &Selection) -> Vec<(&'a str, Vec<Option<
         let distinct = firsts.iter().flatten().collect::<foldhash::HashSet<_>>().len();
         let is_useful = (2..=MOST_FILTER_VALUES.min(firsts.len() / 2)).contains(&distinct)
             && 10 * steady.count() >= 9 * firsts.len();
-        is_useful.then_some((name, firsts))
+        let shown = |value: &'a str| masker.map_or(value.into(), |masker| masker.text(value));
+        (is_useful && !(masker.is_some() && is_secret_name(name)))
+            .then(|| (name, firsts.iter().map(|value| value.map(shown)).collect()))
     };
     log.attribute_names().enumerate().take(100).filter_map(filter).take(MOST_FILTERS).collect()
 }
@@ -165,13 +178,19 @@ fn actions(debrief: &Debrief, selection: &Selection, mut quotes: BTreeMap<usize,
     })
 }
 
-fn story(log: &Log, selection: &Selection) -> Value {
+fn story(log: &Log, selection: &Selection, masker: Option<&Masker>) -> Value {
     let Some(story) = log.story() else { return Value::Null };
     let (mut facts, mut links, mut cut) = (crate::log::names::Names::<()>::default(), Vec::new(), Vec::new());
+    let has_attributes = log.attribute_names().next().is_some();
     for link in story.links().iter().filter(|link| link.kind == LinkKind::Cause) {
         match [link.cause, link.effect].map(|action| selection.place(action as usize)) {
             [Some(cause), Some(effect)] => {
-                links.extend([cause, effect, facts.intern(&story.fact(link)) as usize, link.certainty as usize])
+                let mut fact = story.fact(link);
+                if let Some(masker) = masker.filter(|_| has_attributes) {
+                    let known = [link.cause, link.effect].map(|action| story.actions().secrets_of(action as usize));
+                    fact = masker.known(&fact, &known.concat());
+                }
+                links.extend([cause, effect, facts.intern(&fact) as usize, link.certainty as usize])
             }
             ends => cut.extend(ends.into_iter().flatten()),
         }

@@ -1,17 +1,22 @@
-//! What the page says in words: of the log, and of how it was made. It names files but never their folders.
+//! What the page says in words: of the log, and of how it was made. It names files, and folders only where two files share a name.
 
 use std::collections::BTreeMap;
 
 use super::selection::Selection;
-use crate::debrief::Debrief;
+use crate::debrief::{DRAWN_TYPES, Debrief};
 use crate::detect::{Baseline, DetectMethod};
 use crate::log::Log;
-use crate::words::{count, file_name, percent, thousands, times};
+use crate::secrets::Masker;
+use crate::words::{count, file_name, percent, short_paths, thousands, times};
 
-pub(super) fn file_names(log: &Log) -> String {
-    let names: Vec<&str> = log.sources().iter().take(3).map(|source| file_name(&source.name)).collect();
-    let more = log.sources().len() - names.len();
-    names.join(", ") + &if more > 0 { format!(" and {}", count(more, "more file")) } else { String::new() }
+/// The files of the log, and those of its baseline.
+pub(super) fn file_names(debrief: &Debrief) -> [String; 2] {
+    let sources = debrief.log.sources().iter().chain(debrief.baseline.log().into_iter().flat_map(Log::sources));
+    let names = short_paths(&sources.map(|source| source.name.as_str()).collect::<Vec<_>>());
+    <[_; 2]>::from(names.split_at(debrief.log.sources().len())).map(|names| match names.split_at_checked(3) {
+        Some((first, more @ [_, ..])) => format!("{} and {}", first.join(", "), count(more.len(), "more file")),
+        _ => names.join(", "),
+    })
 }
 
 /// The opening's few sentences.
@@ -42,8 +47,8 @@ pub(super) fn sentences(debrief: &Debrief) -> Vec<String> {
     }
     sentences.push(match debrief.baseline {
         Baseline::Itself => debrief.detection.headline(),
-        Baseline::Log(baseline) => {
-            format!("{}, compared with {}.", debrief.detection.headline().trim_end_matches('.'), file_names(baseline))
+        Baseline::Log(_) => {
+            format!("{}, compared with {}.", debrief.detection.headline().trim_end_matches('.'), file_names(debrief)[1])
         }
         Baseline::Profile(_) => {
             format!("{}, compared with a saved profile.", debrief.detection.headline().trim_end_matches('.'))
@@ -77,7 +82,7 @@ fn commonest_path(log: &Log) -> Option<String> {
 /// What the page had no room for, given how many of its actions are `unquoted` for that reason.
 pub(super) fn left_out(debrief: &Debrief, selection: &Selection, unquoted: usize) -> Vec<String> {
     let (whole, shown) = (debrief.log.whole(), selection.actions().count());
-    let mut notes = Vec::new();
+    let mut notes = whole.omissions.clone();
     if shown < whole.event_count() || selection.lanes.len() < whole.case_count() {
         let [lanes, cases, shown, all] =
             [selection.lanes.len(), whole.case_count(), shown, whole.event_count()].map(thousands);
@@ -103,9 +108,12 @@ pub(super) fn left_out(debrief: &Debrief, selection: &Selection, unquoted: usize
 }
 
 /// How the log was read and judged, as headings with their text.
-pub(super) fn facts(debrief: &Debrief) -> Vec<(&'static str, String)> {
+pub(super) fn facts(debrief: &Debrief, masker: Option<&Masker>) -> Vec<(&'static str, String)> {
     let mut summary = debrief.summary.clone();
-    summary.files.iter_mut().for_each(|file| file.name = file_name(&file.name).to_owned());
+    for (file, source) in summary.files.iter_mut().zip(debrief.log.sources()) {
+        file.name.clone_from(&source.short_name);
+        file.reading.rules.iter_mut().for_each(|rules| rules.name = file_name(&rules.name).to_owned());
+    }
     let mut facts = summary.facts();
     facts.extend(debrief.log.story().map(|story| {
         ("Causal graph", format!("{}, folded into {}", story.size(), count(debrief.episodes.all.len(), "episode")))
@@ -116,7 +124,7 @@ pub(super) fn facts(debrief: &Debrief) -> Vec<(&'static str, String)> {
             Baseline::Itself => "The log itself. Each case was judged by a model of the others.".to_owned(),
             Baseline::Log(log) => format!(
                 "{}: {}, {}",
-                file_names(log),
+                file_names(debrief)[1],
                 count(log.case_count(), "case"),
                 count(log.event_count(), "event")
             ),
@@ -147,6 +155,14 @@ pub(super) fn facts(debrief: &Debrief) -> Vec<(&'static str, String)> {
         [("Automaton", &debrief.automaton), ("Chain", &debrief.chain), ("Phases", &debrief.hmm)]
             .map(|(heading, model)| (heading, model.to_string())),
     );
+    facts.extend(debrief.chain.encoding.others.map(|_| {
+        let kept = thousands(DRAWN_TYPES - 1);
+        (
+            "Rare types",
+            format!("In the drawings and the phases, all but the {kept} commonest event types count as one."),
+        )
+    }));
+    facts.extend(masker.and_then(Masker::report).map(|report| ("Secrets", report)));
     facts.push((
         "Sampling",
         "On a large log, the shape of the automaton and the phases are found from a random sample of cases.".to_owned(),
@@ -157,7 +173,7 @@ pub(super) fn facts(debrief: &Debrief) -> Vec<(&'static str, String)> {
 /// The command, as it would be typed.
 pub(super) fn command(arguments: &[String]) -> Option<String> {
     let word = |word: &String| {
-        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:=%+".contains(c));
+        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:=%+/".contains(c));
         if is_plain { word.clone() } else { format!("'{}'", word.replace('\'', "'\\''")) }
     };
     (!arguments.is_empty()).then(|| format!("tracelore {}", arguments.iter().map(word).collect::<Vec<_>>().join(" ")))

@@ -2,7 +2,9 @@
 
 mod data;
 mod figures;
+mod histogram;
 mod method;
+mod notes;
 mod selection;
 
 use std::fs::File;
@@ -13,7 +15,10 @@ use askama::Template;
 
 use super::curves;
 use crate::debrief::Debrief;
+use crate::secrets::Masker;
+use crate::{Progress, Silent};
 use data::Data;
+pub use notes::check_notes;
 use selection::Selection;
 
 const SIGNATURE: &str = r#"<meta name="generator" content="Tracelore">"#;
@@ -25,13 +30,15 @@ macro_rules! modules {
 }
 
 /// The page's script. An import map gives each module its text, so that building needs no bundler.
-const MODULES: [(&str, &str); 18] = modules![
+const MODULES: [(&str, &str); 20] = modules![
     "main",
     "data",
     "dom",
     "format",
     "state",
     "pins",
+    "notes",
+    "zones",
     "opening",
     "moment",
     "timeline",
@@ -65,10 +72,22 @@ fn script_json(value: &impl serde::Serialize) -> String {
 
 /// The HTML for `debrief`. `arguments` are those of the command that made it, if one did.
 pub fn page(debrief: &Debrief, arguments: &[String]) -> String {
+    page_with_remarks(debrief, arguments, &Silent)
+}
+
+/// The same, saying how many secrets were masked.
+pub fn page_with_remarks(debrief: &Debrief, arguments: &[String], progress: &dyn Progress) -> String {
+    let masker = (!debrief.options.learn.keep_secrets).then(Masker::default);
+    for log in [debrief.log].into_iter().chain(debrief.baseline.log()) {
+        masker.iter().for_each(|masker| masker.include(&log.masked.masker));
+    }
     let selection = Selection::of(debrief);
-    let (mut data, (figures, drawings)) =
-        rayon::join(|| Data::of(debrief, &selection, arguments), || figures::figures(debrief, &selection));
+    let (mut data, (figures, drawings)) = rayon::join(
+        || Data::of(debrief, &selection, arguments, masker.as_ref()),
+        || figures::figures(debrief, &selection),
+    );
     data.figures = figures;
+    masker.iter().for_each(|masker| masker.remark(progress));
     let address = |code: &str| {
         format!(
             "data:text/javascript;charset=utf-8,{}",
@@ -90,8 +109,6 @@ pub fn page(debrief: &Debrief, arguments: &[String]) -> String {
 }
 
 /// Whether the file at `path` is a page that [`page`] made, and so can be replaced without being named.
-///
-/// One that was saved with notes is not.
 pub fn is_page(path: &Path) -> bool {
     let mut head = Vec::new();
     File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok()

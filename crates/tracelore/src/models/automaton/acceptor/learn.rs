@@ -27,11 +27,13 @@ pub struct AcceptorOptions {
     pub positive: Option<String>,
     /// Fixes every random choice.
     pub seed: u64,
+    /// Stores passwords, tokens and their like as they are, and not masked.
+    pub keep_secrets: bool,
 }
 
 impl Default for AcceptorOptions {
     fn default() -> Self {
-        Self { positive: None, seed: DEFAULT_SEED }
+        Self { positive: None, seed: DEFAULT_SEED, keep_secrets: false }
     }
 }
 
@@ -39,8 +41,9 @@ impl Acceptor {
     /// Learns a small automaton that agrees with the label of every case in `log`.
     pub fn learn(log: &Log, options: &AcceptorOptions, progress: &dyn Progress) -> Result<Self> {
         let (chosen, verdicts): (Vec<usize>, Vec<bool>) = labelled_cases(log, options, progress)?.into_iter().unzip();
-        let mut training =
-            Training::of_cases(log, &chosen, &LearnOptions { endings: Endings::All, ..LearnOptions::default() })?;
+        let encoding =
+            LearnOptions { endings: Endings::All, keep_secrets: options.keep_secrets, ..LearnOptions::default() };
+        let mut training = Training::of_cases(log, &chosen, &encoding, None, progress)?;
         // From here on an accepted case is one that ends, and a rejected one is left open.
         for (span, accepted) in training.encoded.spans.iter_mut().zip(verdicts) {
             span.edges = Edges { open_start: false, open_end: !accepted };

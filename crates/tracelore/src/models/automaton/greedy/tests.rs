@@ -8,7 +8,7 @@ use crate::models::{Endings, LearnOptions};
 
 fn training(text: &str) -> Training {
     let log = read_from("sample", text.as_bytes(), &ReadOptions::default(), &Silent).unwrap();
-    Training::new(&log, &LearnOptions { endings: Endings::None, ..LearnOptions::default() }, &Silent).unwrap()
+    Training::new(&log, &LearnOptions { endings: Endings::None, ..LearnOptions::default() }, None, &Silent).unwrap()
 }
 
 /// The paper's two prefix trees hang below the symbols x and y. The first is red, and the second is merged into it.

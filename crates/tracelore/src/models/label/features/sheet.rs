@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::log::Log;
 use crate::log::names::{Names, Strings};
 use crate::log::times::NO_DELAY;
+use crate::secrets::Masker;
 use crate::words::quoted;
 use crate::{Error, Result};
 
@@ -55,6 +56,24 @@ impl Values {
 }
 
 impl Sheet {
+    pub fn has_secrets(&self) -> bool {
+        let masker = Masker::of_names();
+        for (name, values) in self.fields.iter().map(Field::to_string).zip(&self.values) {
+            values.words.iter().for_each(|word| _ = masker.field(&name, word));
+        }
+        masker.count() > 0
+    }
+
+    /// Masks the secrets among its words, which merges those that differ in nothing else.
+    pub fn mask(&mut self, masker: &Masker) {
+        for (field, values) in self.fields.iter().zip(&mut self.values).filter(|(field, _)| **field != Field::Delay) {
+            let (name, mut names) = (field.to_string(), Names::<()>::default());
+            let numbers: Vec<u32> = values.words.iter().map(|word| names.intern(&masker.field(&name, word))).collect();
+            *values =
+                Values::of_words(names.into_strings(), values.ids.iter().map(|&id| numbers[id as usize]).collect());
+        }
+    }
+
     /// Fails if the log lacks one of `fields`.
     pub fn read(log: &Log, fields: Vec<Field>) -> Result<Self> {
         let lacks = |what: &str| {

@@ -1,0 +1,97 @@
+//! Keeping passwords, tokens and their like out of what is made to be shared: pages, models and profiles.
+
+mod find;
+
+use std::borrow::Cow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashSet;
+
+pub(crate) use find::{is_secret_name, secrets_in};
+
+use crate::Progress;
+use crate::words::{WILDCARD, count};
+
+/// What stands for a secret in quoted text.
+pub(crate) const STARS: &str = "***";
+
+/// Masks secrets, and counts the different ones.
+#[derive(Debug, Default)]
+pub(crate) struct Masker {
+    /// Whether it masks event types, in which a secret becomes a wildcard as any other value would.
+    is_for_names: bool,
+    masked: Mutex<HashSet<String>>,
+}
+
+impl Masker {
+    pub fn of_names() -> Self {
+        Self { is_for_names: true, ..Self::default() }
+    }
+
+    fn masked(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.masked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What takes the place of `secret`.
+    pub fn hide(&self, secret: &str) -> &'static str {
+        if secret.contains(char::is_alphanumeric) {
+            self.masked().insert(secret.to_owned());
+        }
+        if self.is_for_names { WILDCARD } else { STARS }
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let (mut masked, mut end) = (String::new(), 0);
+        for secret in secrets_in(text) {
+            // Mining may or may not have left the quotes around a wildcard, and both must give the same name.
+            let replaced = if self.is_for_names { secret.with_quotes } else { secret.value.clone() };
+            masked.extend([&text[end..replaced.start], self.hide(&text[secret.value])]);
+            end = replaced.end;
+        }
+        if end == 0 { text.into() } else { (masked + &text[end..]).into() }
+    }
+
+    /// The `value` of the field called `name`.
+    pub fn field<'a>(&self, name: &str, value: &'a str) -> Cow<'a, str> {
+        if is_secret_name(name) && !value.is_empty() { self.hide(value).into() } else { self.text(value) }
+    }
+
+    /// `text`, which may repeat some `known` secrets without their names.
+    pub fn known(&self, text: &str, known: &[&str]) -> String {
+        let mut text = self.text(text).into_owned();
+        for secret in known.iter().filter(|secret| secret.contains(char::is_alphanumeric)) {
+            let is_apart = |&at: &usize| {
+                !text[..at].ends_with(char::is_alphanumeric)
+                    && !text[at + secret.len()..].starts_with(char::is_alphanumeric)
+            };
+            let places: Vec<usize> = text.rmatch_indices(secret).map(|(at, _)| at).filter(is_apart).collect();
+            places.into_iter().for_each(|at| text.replace_range(at..at + secret.len(), self.hide(secret)));
+        }
+        text
+    }
+
+    /// Counts what `other` masked as its own.
+    pub fn include(&self, other: &Self) {
+        self.masked().extend(other.masked().iter().cloned());
+    }
+
+    pub fn count(&self) -> usize {
+        self.masked().len()
+    }
+
+    /// How many were masked, in a sentence, if any were.
+    pub fn report(&self) -> Option<String> {
+        let values = count(self.count(), "secret value");
+        (self.count() > 0).then(|| format!("Masked {values}, such as passwords and tokens. --keep-secrets keeps them."))
+    }
+
+    pub fn remark(&self, progress: &dyn Progress) {
+        self.report().iter().for_each(|text| progress.remark(text));
+    }
+}
+
+/// Where the event type `name` is among the `sorted` ones of a model, which may have masked it.
+pub(crate) fn position(sorted: &[String], name: &str) -> Option<usize> {
+    let find = |name: &str| sorted.binary_search_by(|known| known.as_str().cmp(name)).ok();
+    find(name).or_else(|| find(&Masker::of_names().text(name)))
+}
