@@ -130,5 +130,5 @@ def test_columns_of_nothing_or_of_bytes_do_no_harm():
 
 @pytest.mark.parametrize("case", [[("a", "b")], [("a", 1, 2)], [("a",)]])
 def test_a_pair_that_is_no_event_and_delay_is_refused(case):
-    with pytest.raises(tracelore.InputError, match="case 1 has .* a pair of an event and its delay"):
+    with pytest.raises(tracelore.InputError, match=r"case 1 has .* a pair of an event and its delay"):
         tracelore.read([case])
