@@ -4,6 +4,6 @@ import globals from "globals";
 export default [
   { ignores: ["target", ".venv"] },
   js.configs.recommended,
-  { files: ["crates/tracelore/page/**"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/tracelore/src/report/page/**"], languageOptions: { globals: globals.browser } },
   { files: ["crates/tracelore-cli/tests/page/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -6,7 +6,7 @@ use tracelore::causes::{Rules, pack_table};
 use tracelore::debrief::{DebriefOptions, Episodes, episodes};
 use tracelore::formats::ReadOptions;
 use tracelore::models::LearnOptions;
-use tracelore::report::CausalGraph;
+use tracelore::report::GraphExport;
 use tracelore::{Log, Progress, Result, check_output, formats};
 
 use crate::arguments::{Causes, Why};
@@ -16,14 +16,14 @@ pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
     let (input, path) = (&arguments.input, &arguments.output.path);
     check_output(path, input.files())?;
     let log = formats::read(&input.logs, &ReadOptions { infers_links: true, ..input.options()? }, terminal)?;
-    let story = log.needed_story()?;
-    terminal.remark(&format!("{}.", story.size()));
+    let causes = log.needed_causal_graph()?;
+    terminal.remark(&format!("{}.", causes.size()));
     log.notes().iter().for_each(|note| terminal.remark(note));
     let episodes = arguments.episodes(&log, terminal)?;
-    let graph = CausalGraph { story, episodes: episodes.as_ref() };
+    let graph = GraphExport { graph: causes, episodes: episodes.as_ref() };
     terminal.clear();
     match arguments {
-        Causes { gaps: true, .. } => terminal.show(story.gap_table(), path),
+        Causes { gaps: true, .. } => terminal.show(causes.gap_table(), path),
         Causes { nodes: true, .. } => terminal.show(graph.nodes(), path),
         Causes { to: None, .. } if is_screen(path) => terminal.show(graph.edges(), path),
         Causes { to, .. } => graph.write(path, *to),
@@ -50,9 +50,9 @@ impl Causes {
 
 impl Why {
     pub fn explain(&self, log: &Log) -> Result<String> {
-        let story = log.needed_story()?;
-        let mut explanation = story.explain(story.action_at(self.line, self.file.as_deref())?, self.limit.into());
-        explanation.quotes = formats::excerpts(story.actions(), explanation.actions());
+        let causes = log.needed_causal_graph()?;
+        let mut explanation = causes.explain(causes.action_at(self.line, self.file.as_deref())?, self.limit.into());
+        explanation.quotes = formats::excerpts(log, explanation.actions());
         Ok(explanation.to_string())
     }
 }

@@ -18,7 +18,7 @@ pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<
             judge::write_debrief(output, &judging, &modelling, &input, words, terminal)
         }
         Command::Inspect { json, input } => {
-            let summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.whole().summary();
+            let summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.summary();
             if json {
                 terminal.print(serde_json::to_string_pretty(&summary).expect("a summary is plain data") + "\n")
             } else {
@@ -83,7 +83,7 @@ pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<
 
 fn write_log(log: &Log, output: &LogOutput, terminal: &Terminal) -> Result<()> {
     if is_screen(&output.file.path) && output.to.is_none() {
-        return terminal.show(log.whole().table(), &output.file.path);
+        return terminal.show(log.table(), &output.file.path);
     }
     formats::write(log, &output.file.path, output.to, terminal)
 }

@@ -114,8 +114,12 @@ fn without_folders(words: &[OsString], paths: &[&PathBuf]) -> Vec<String> {
     let shorten = |word: &OsString| {
         let word = word.to_string_lossy();
         let cuts = paths.iter().zip(&short).filter_map(|(path, short)| Some((word.strip_suffix(&**path)?, short)));
-        cuts.min_by_key(|(flag, _)| flag.len())
-            .map_or_else(|| word.to_string(), |(flag, short)| format!("{flag}{short}"))
+        cuts.min_by_key(|(flag, _)| flag.len()).map_or_else(
+            || word.to_string(),
+            |(flag, short)| {
+                format!("{flag}{}{short}", if short.len() > 1 && short.starts_with('-') { "./" } else { "" })
+            },
+        )
     };
     words.iter().map(shorten).collect()
 }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use tracelore::debrief::{DebriefOptions, change_table};
 use tracelore::detect::{self as detection, Baseline, DetectOptions, read_labels};
 use tracelore::formats::ReadOptions;
-use tracelore::report::{self, CausalGraph};
+use tracelore::report::{self, GraphExport};
 use tracelore::{Log, Progress, Result, check_output, write_file};
 use tracelore_cli::arguments::{Causes, Detect, Judging, Modelling, Reading, Why};
 use tracelore_cli::judge::Normal;
@@ -168,15 +168,15 @@ pub fn causal_part(py: Python, source: Source, flags: Vec<String>, part: String)
     run(py, move |link| {
         let arguments: Causes = parse(&flags, 1)?;
         let log = source.log(&arguments.input.with_links()?, link)?;
-        let (story, has_episodes) = (log.needed_story()?, !matches!(&*part, "gaps" | "size"));
+        let (causes, has_episodes) = (log.needed_causal_graph()?, !matches!(&*part, "gaps" | "size"));
         let episodes = if has_episodes { arguments.episodes(&log, link)? } else { None };
-        let graph = CausalGraph { story, episodes: episodes.as_ref() };
+        let graph = GraphExport { graph: causes, episodes: episodes.as_ref() };
         Ok(match &*part {
             "nodes" => Part::Table(graph.nodes().into()),
             "edges" => Part::Table(graph.edges().into()),
-            "gaps" => Part::Table(story.gap_table().into()),
+            "gaps" => Part::Table(causes.gap_table().into()),
             "svg" => Part::Text(graph.svg()),
-            "size" => Part::Text(story.size()),
+            "size" => Part::Text(causes.size()),
             _ => {
                 check_output(&arguments.output.path, source.files_read())?;
                 graph.write(&arguments.output.path, arguments.to).map(|()| Part::Text(String::new()))?

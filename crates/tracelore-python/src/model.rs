@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
+use tracelore::log::EventId;
 use tracelore::models::{AcceptorOptions, AnyModel, DecodeOptions, Matrices, Run, SampleOptions};
 use tracelore::report::{self, ExportOptions};
 use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result};
@@ -69,9 +70,14 @@ pub fn generate(py: Python, flags: Vec<String>) -> PyResult<Model> {
     run(py, move |_| Ok(flags::parse::<Generate>(&flags, 0)?.options().generate()?.into()))
 }
 
+/// The events that models go by, in the order of the rows that they came from.
+fn active_by_line(log: &Log) -> impl Iterator<Item = EventId> {
+    log.events_by_line().into_iter().filter(|&event| !log.marks(event).passive)
+}
+
 /// `values`, which go by event, in the order of the rows that the events came from.
 fn by_line<T: Clone>(log: &Log, values: &[T]) -> Vec<T> {
-    log.events_by_line().into_iter().map(|event| values[event as usize].clone()).collect()
+    active_by_line(log).map(|event| values[event].clone()).collect()
 }
 
 impl Model {
@@ -262,9 +268,8 @@ impl Model {
                 return Err(Error::Usage("only a labeller labels".to_owned()));
             };
             let labelling = labeller.label(log, link)?;
-            let index =
-                |event: u32| labeller.labels().partition_point(|label| **label < *labelling.of(event as usize).0);
-            let labels: Vec<usize> = log.events_by_line().into_iter().map(index).collect();
+            let index = |event: EventId| labeller.labels().partition_point(|label| **label < *labelling.of(event).0);
+            let labels: Vec<usize> = active_by_line(log).map(index).collect();
             Ok((labels, labelling.accuracy().map(|(share, _)| share)))
         })?;
         Ok((labels.into_pyarray(py), accuracy))
@@ -278,6 +283,7 @@ impl Model {
         flags: Vec<String>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let (values, shape) = self.on_log(py, source, flags, |model, log, link| {
+            let log = log.active();
             let rows: Rows = if let AnyModel::Labeller(labeller) = model {
                 labeller.probabilities(log, link)?
             } else {
@@ -287,7 +293,7 @@ impl Model {
             let values: Vec<f64> = log
                 .events_by_line()
                 .into_iter()
-                .filter_map(|event| rows.get(event as usize))
+                .filter_map(|event| rows.get(event.index()))
                 .flatten()
                 .copied()
                 .collect();

@@ -199,14 +199,14 @@ impl Source {
     fn summary(&self, py: Python) -> PyResult<(String, String)> {
         let log = self.held()?;
         run(py, move |_| {
-            let summary = log.whole().summary();
+            let summary = log.summary();
             Ok((summary.to_string(), serde_json::to_string(&summary).expect("a summary is plain data")))
         })
     }
 
     fn table(&self, py: Python) -> PyResult<Columns> {
         let log = self.held()?;
-        run(py, move |_| Ok(log.whole().table().into()))
+        run(py, move |_| Ok(log.table().into()))
     }
 
     fn write(&self, py: Python, flags: Vec<String>, path: PathBuf, format: Option<String>) -> PyResult<()> {

@@ -6,7 +6,7 @@ use std::fmt;
 use foldhash::HashSet;
 
 use super::neighbours::{Direction, Neighbours};
-use crate::log::{Certainty, Link, Story};
+use crate::log::{CausalGraph, Certainty, EventId, Link};
 use crate::words::{count, file_name, printable, quoted, shorten};
 use crate::{Error, Result};
 
@@ -14,11 +14,11 @@ const QUOTED_WIDTH: usize = 160;
 
 /// The causes and consequences of one action. It prints as two trees.
 pub struct Explanation<'a> {
-    story: &'a Story,
-    action: usize,
+    graph: CausalGraph<'a>,
+    action: EventId,
     trees: [Vec<Row<'a>>; 2],
     /// The text to quote for each action.
-    pub quotes: BTreeMap<usize, String>,
+    pub quotes: BTreeMap<EventId, String>,
 }
 
 struct Row<'a> {
@@ -29,19 +29,19 @@ struct Row<'a> {
 }
 
 enum Entry<'a> {
-    Action { link: &'a Link, action: usize, is_repeat: bool },
+    Action { link: &'a Link, action: EventId, is_repeat: bool },
     Note(String),
 }
 
-impl Story {
+impl<'a> CausalGraph<'a> {
     /// The action that the record on `line` made. `file` is needed if the log has several.
-    pub fn action_at(&self, line: u32, file: Option<&str>) -> Result<usize> {
-        let log = &self.actions;
+    pub fn action_at(self, line: u32, file: Option<&str>) -> Result<EventId> {
+        let log = self.log;
         if file.is_none() && log.sources().len() > 1 {
             return Err(Error::Usage("the log has several files; say which the line is in with --file".to_owned()));
         }
         let is_meant = |name: &str| file.is_none_or(|file| file == name || file == file_name(name));
-        let lines = (0..log.event_count()).filter_map(|action| {
+        let lines = log.event_ids().filter_map(|action| {
             log.origin(action).filter(|(source, _)| is_meant(&source.name)).map(|(_, found)| (found, action))
         });
         match lines.min_by_key(|&(found, _)| (found.abs_diff(line), found)) {
@@ -55,16 +55,16 @@ impl Story {
     }
 
     /// Explains `action` by the nearest `limit` actions in each direction.
-    pub fn explain(&self, action: usize, limit: usize) -> Explanation<'_> {
+    pub fn explain(self, action: EventId, limit: usize) -> Explanation<'a> {
         let trees = [Direction::Causes, Direction::Consequences].map(|direction| self.tree(action, direction, limit));
-        Explanation { story: self, action, trees, quotes: BTreeMap::new() }
+        Explanation { graph: self, action, trees, quotes: BTreeMap::new() }
     }
 
-    fn tree(&self, root: usize, direction: Direction, limit: usize) -> Vec<Row<'_>> {
+    fn tree(self, root: EventId, direction: Direction, limit: usize) -> Vec<Row<'a>> {
         let neighbours = Neighbours::new(self, direction);
-        let shown: HashSet<usize> = neighbours.reach(root, limit).into_iter().collect();
+        let shown: HashSet<EventId> = neighbours.reach(root, limit).into_iter().collect();
         // Last first, as a stack needs them.
-        let children = |action: usize, indent: String| {
+        let children = |action: EventId, indent: String| {
             let links = neighbours.of(action).filter(|(_, other)| shown.contains(other));
             let mut entries: Vec<Entry> =
                 links.map(|(link, action)| Entry::Action { link, action, is_repeat: false }).collect();
@@ -94,9 +94,9 @@ impl Story {
         rows
     }
 
-    /// "blue-1 start_firing (red-4)": the case, the action, and any others that it involves.
-    pub(crate) fn headline(&self, action: usize) -> String {
-        let log = &self.actions;
+    /// "blue-1: start_firing (red-4)": the case, the action, and any others that it involves.
+    pub(crate) fn headline(self, action: EventId) -> String {
+        let log = self.log;
         let others: Vec<&str> = self.participants(action).map(|case| log.case_name(case)).collect();
         let others = if others.is_empty() { String::new() } else { format!(" ({})", others.join(", ")) };
         format!("{}: {}{others}", log.case_name(log.case_of(action)), log.event_name(action))
@@ -105,21 +105,21 @@ impl Story {
 
 impl Explanation<'_> {
     /// Every action that is shown.
-    pub fn actions(&self) -> impl Iterator<Item = usize> {
+    pub fn actions(&self) -> impl Iterator<Item = EventId> {
         let rows = self.trees.iter().flatten();
         let others =
             rows.filter_map(|row| if let Entry::Action { action, .. } = row.entry { Some(action) } else { None });
         others.chain([self.action])
     }
 
-    fn describe(&self, action: usize) -> String {
-        let log = &self.story.actions;
+    fn describe(&self, action: EventId) -> String {
+        let log = self.graph.log;
         let parts =
-            [Some(self.story.headline(action)), log.time(action).map(|time| format!("at {time}")), log.place(action)];
+            [Some(self.graph.headline(action)), log.time(action).map(|time| format!("at {time}")), log.place(action)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
-    fn quote(&self, out: &mut fmt::Formatter, indent: &str, action: usize) -> fmt::Result {
+    fn quote(&self, out: &mut fmt::Formatter, indent: &str, action: EventId) -> fmt::Result {
         let quote = self.quotes.get(&action);
         quote.map_or(Ok(()), |text| writeln!(out, "{indent}  {}", printable(&shorten(text, QUOTED_WIDTH))))
     }
@@ -137,7 +137,7 @@ impl fmt::Display for Explanation<'_> {
                 match *entry {
                     Entry::Note(ref note) => writeln!(out, "{indent}{branch} {}", printable(note))?,
                     Entry::Action { link, action, is_repeat } => {
-                        let mut text = format!("{}, through {}", self.describe(action), self.story.fact(link));
+                        let mut text = format!("{}, through {}", self.describe(action), self.graph.fact(link));
                         text.extend((link.certainty != Certainty::Certain).then(|| format!(" [{}]", link.certainty)));
                         text.extend(is_repeat.then_some(", as above"));
                         writeln!(out, "{indent}{branch} {}", printable(&text))?;

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::log::Absence;
 use crate::log::names::{Names, Strings};
+use crate::log::{Absence, EventId};
 
 /// The expiry of a fact that has no lifetime.
 pub(super) const NEVER: i64 = i64::MAX;
@@ -12,7 +12,7 @@ pub(super) const NEVER: i64 = i64::MAX;
 #[derive(Debug)]
 pub(super) struct Token {
     /// None if a rule with no action made it.
-    pub producer: Option<u32>,
+    pub producer: Option<EventId>,
     /// The last moment at which it holds.
     pub expires: i64,
     pub values: Box<[Box<str>]>,

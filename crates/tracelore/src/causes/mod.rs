@@ -1,7 +1,7 @@
 //! From records to actions joined by cause and effect.
 //!
 //! [`Rules`] say which facts each record needs and leaves behind. Replaying a log through them once, in time order,
-//! gives its [`Story`](crate::log::Story). Facts are resources, as in linear logic, and never trigger rules, so
+//! gives its [`CausalGraph`](crate::log::CausalGraph). Facts are resources, as in linear logic, and never trigger rules, so
 //! there is no search and the graph has no cycles.
 //!
 //! ```
@@ -16,24 +16,25 @@
 //! let options = ReadOptions { rules: RuleChoice::Given(Rules::parse("locks", rules)?.into()), ..ReadOptions::default() };
 //! let text = "time,event,user,file\n1,lock,ann,a\n2,write,ann,a\n3,write,bob,b\n";
 //! let log = read_from("log.csv", text.as_bytes(), &options, &Silent)?;
-//! let story = log.needed_story()?;
-//! assert_eq!(story.fact(&story.links()[0]), "held(a)");
-//! assert_eq!(story.gaps()[0].fact, "held(b)");
+//! let graph = log.needed_causal_graph()?;
+//! assert_eq!(graph.fact(&graph.links()[0]), "held(a)");
+//! assert_eq!(graph.gaps()[0].fact, "held(b)");
 //! # Ok::<(), tracelore::Error>(())
 //! ```
 
+mod actions;
 mod explain;
 mod facts;
 mod language;
-mod narrate;
 mod neighbours;
 mod packs;
 mod replay;
 mod rules;
+mod shared_ids;
 mod tables;
 
+pub(crate) use actions::apply_rules;
 pub use explain::Explanation;
-pub(crate) use narrate::narrate;
 pub(crate) use neighbours::{Direction, Neighbours};
 #[doc(hidden)]
 pub use packs::pack_table;
@@ -41,3 +42,4 @@ pub(crate) use packs::packs;
 pub(crate) use replay::{Outcome, Replay};
 pub use rules::Rules;
 pub(crate) use rules::TimeStyle;
+pub(crate) use shared_ids::link_shared_ids;

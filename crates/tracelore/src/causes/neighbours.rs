@@ -1,6 +1,6 @@
 //! The causes and the consequences of each action.
 
-use crate::log::{Link, LinkKind, Story};
+use crate::log::{CausalGraph, EventId, Link, LinkKind};
 
 /// Which way to follow links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +9,7 @@ pub(crate) enum Direction {
     Consequences,
 }
 
-/// A story's causal links, indexed by the action that they are followed from.
+/// A graph's causal links, indexed by the action that they are followed from.
 pub(crate) struct Neighbours<'a> {
     links: &'a [Link],
     direction: Direction,
@@ -18,30 +18,30 @@ pub(crate) struct Neighbours<'a> {
 }
 
 impl<'a> Neighbours<'a> {
-    pub fn new(story: &'a Story, direction: Direction) -> Self {
-        let from = |link: &Link| if direction == Direction::Causes { link.effect } else { link.cause } as usize;
-        let causal = || story.links.iter().enumerate().filter(|(_, link)| link.kind == LinkKind::Cause);
-        let mut starts = vec![0; story.marks.len() + 1];
+    pub fn new(graph: CausalGraph<'a>, direction: Direction) -> Self {
+        let from = |link: &Link| if direction == Direction::Causes { link.effect } else { link.cause }.index();
+        let causal = || graph.links().iter().enumerate().filter(|(_, link)| link.kind == LinkKind::Cause);
+        let mut starts = vec![0; graph.log.event_count() + 1];
         causal().for_each(|(_, link)| starts[from(link)] += 1);
         (1..starts.len()).for_each(|action| starts[action] += starts[action - 1]);
-        let mut order = vec![0; starts[story.marks.len()] as usize];
+        let mut order = vec![0; starts[graph.log.event_count()] as usize];
         for (index, link) in causal().rev() {
             starts[from(link)] -= 1;
             order[starts[from(link)] as usize] = index as u32;
         }
-        Self { links: &story.links, direction, starts, order }
+        Self { links: graph.links(), direction, starts, order }
     }
 
     /// The links of `action`, each with the action at its other end.
-    pub fn of(&self, action: usize) -> impl DoubleEndedIterator<Item = (&'a Link, usize)> + ExactSizeIterator {
-        self.order[self.starts[action] as usize..self.starts[action + 1] as usize].iter().map(|&index| {
+    pub fn of(&self, action: EventId) -> impl DoubleEndedIterator<Item = (&'a Link, EventId)> + ExactSizeIterator {
+        self.order[self.starts[action] as usize..self.starts[action.index() + 1] as usize].iter().map(|&index| {
             let link = &self.links[index as usize];
-            (link, if self.direction == Direction::Causes { link.cause } else { link.effect } as usize)
+            (link, if self.direction == Direction::Causes { link.cause } else { link.effect })
         })
     }
 
     /// Up to `limit` actions that can be reached from `action`, nearest first.
-    pub fn reach(&self, action: usize, limit: usize) -> Vec<usize> {
+    pub fn reach(&self, action: EventId, limit: usize) -> Vec<EventId> {
         let (mut found, mut seen, mut next) = (vec![action], foldhash::HashSet::default(), 0);
         while let Some(&from) = found.get(next).filter(|_| found.len() <= limit) {
             let fresh = self.of(from).map(|(_, other)| other).filter(|&other| seen.insert(other));

@@ -7,7 +7,7 @@ use super::facts::{Facts, NEVER, Queue, Token};
 use super::rules::{Clause, Fact, Premise, Rule, Rules, Test};
 use crate::log::decimal::Decimal;
 use crate::log::record::Problem;
-use crate::log::{Absence, Certainty, Gap, Link, Marks, Unit};
+use crate::log::{Absence, Certainty, EventId, Gap, Link, Marks, Unit, Value};
 use crate::words::thousands;
 
 /// The state of a replay. Actions are numbered from 0 as they are made.
@@ -19,7 +19,7 @@ pub(crate) struct Replay<'r> {
     slots: Vec<String>,
     key: String,
     now: i64,
-    next_action: u32,
+    next_action: usize,
     /// The links and gaps of all actions since these were last emptied.
     pub links: Vec<Link>,
     pub gaps: Vec<Gap>,
@@ -66,11 +66,11 @@ impl<'r> Replay<'r> {
         &mut self,
         kind: usize,
         now: i64,
-        fields: impl Iterator<Item = (usize, &'f str)>,
+        fields: impl Iterator<Item = (usize, Value<'f>)>,
     ) -> Result<Outcome<'_>, Problem> {
         self.now = now;
         self.slots.iter_mut().for_each(String::clear);
-        fields.for_each(|(slot, value)| value.clone_into(&mut self.slots[slot]));
+        fields.for_each(|(slot, value)| value.append_to(&mut self.slots[slot]));
         let (rules, gaps_before) = (self.rules, self.gaps.len());
         let mut candidates = rules.types[kind].rules.iter().map(|&rule| &rules.rules[rule]);
         let Some(rule) = candidates.find(|rule| self.apply(rule)) else { return Ok(Outcome::Unmatched) };
@@ -108,7 +108,7 @@ impl<'r> Replay<'r> {
 
     /// False if a guard fails, which is before anything has changed.
     fn apply(&mut self, rule: &Rule) -> bool {
-        let action = rule.action.as_ref().map(|_| self.next_action);
+        let action = rule.action.as_ref().map(|_| EventId::new(self.next_action));
         for clause in &rule.clauses {
             match clause {
                 Clause::If { test, wanted } if self.test(test) == *wanted => {}
@@ -152,7 +152,7 @@ impl<'r> Replay<'r> {
         }
     }
 
-    fn need(&mut self, premise: &Premise, action: Option<u32>) {
+    fn need(&mut self, premise: &Premise, action: Option<EventId>) {
         premise.giving.iter().for_each(|&(_, slot)| self.slots[slot].clear());
         let found = self.write_key(&premise.fact).then(|| self.facts[premise.fact.relation].find(&self.key, self.now));
         let absence = found.as_ref().map_or(Absence::Unknown, |(_, queue)| queue.absence);

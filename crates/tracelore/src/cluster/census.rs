@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Cluster;
 use super::messages::{Outline, Question, Request, SampledDelay, pack, unpack};
 use crate::log::times::{NO_DELAY, Times};
-use crate::log::{Edges, Log, Pauses, Reading, Source};
+use crate::log::{Censoring, Log, LongPauses, Pauses, Reading, Source, Symbol};
 use crate::{Error, Result};
 
 /// A log whose events are held by a [`Cluster`]. Its cases are numbered in order of first appearance, as a [`Log`]'s are.
@@ -74,10 +74,10 @@ impl ShardedLog {
         }
         let alphabet: Vec<&str> =
             shards.iter().flat_map(Log::event_types).collect::<BTreeSet<_>>().into_iter().collect();
-        let ranks: Vec<Vec<u32>> = shards
+        let ranks: Vec<Vec<Symbol>> = shards
             .iter()
             .map(|shard| {
-                shard.event_types().map(|name| alphabet.partition_point(|&other| other < name) as u32).collect()
+                shard.event_types().map(|name| Symbol::new(alphabet.partition_point(|&other| other < name))).collect()
             })
             .collect();
         log.tips.alphabet = alphabet.iter().collect();
@@ -86,7 +86,7 @@ impl ShardedLog {
             let (shard, own) = (home.0 as usize, home.1 as usize);
             log.tips.case_names.push(shards[shard].case_name(own));
             for event in shards[shard].case_events(own) {
-                log.tips.events.push(ranks[shard][shards[shard].events[event] as usize]);
+                log.tips.events.push(ranks[shard][shards[shard].events[event]]);
                 log.tips
                     .times
                     .iter_mut()
@@ -104,7 +104,7 @@ impl ShardedLog {
             events: log.event_count(),
         })?;
         for (sample, ranks) in samples.into_iter().zip(&ranks) {
-            let rank = |kind: u32| ranks[kind as usize];
+            let rank = |kind: Symbol| ranks[kind];
             log.delays.extend(
                 sample.into_iter().map(|(place, delay, before, after)| (place, delay, before.map(rank), rank(after))),
             );
@@ -126,24 +126,25 @@ impl ShardedLog {
         crate::log::between_ends(&self.case_ends, case)
     }
 
-    /// As [`Log::edges_given`] would judge the whole log.
-    pub(super) fn edges(&self, known: &[[i64; 2]]) -> Vec<Edges> {
+    /// As [`Log::censoring_given`] would judge the whole log.
+    pub(super) fn censoring(&self, known: &LongPauses) -> Vec<Censoring> {
         let pauses = self.delays.iter().filter_map(|&(_, delay, before, after)| Some((delay, [before?, after])));
-        self.tips.edges_by(|| Pauses::new(pauses.collect(), self.event_count(), self.tips.alphabet.len()), known)
+        self.tips.judged(|| Pauses::new(pauses.collect(), self.event_count(), self.tips.alphabet.len()));
+        self.tips.censoring_given(known)
     }
 
-    /// Each shard's answer to `question(shard)`, when cases have these `edges`.
+    /// Each shard's answer to `question(shard)`, when cases have this `censoring`.
     pub(super) fn ask<T: DeserializeOwned>(
         &self,
         cluster: &dyn Cluster,
-        edges: &[Edges],
+        censoring: &[Censoring],
         question: impl Fn(usize) -> Question,
     ) -> Result<Vec<T>> {
         let request = |(shard, cases): (usize, &Vec<usize>)| {
-            let edges = cases.iter().filter_map(|&case| edges.get(case).copied()).collect();
+            let censoring = cases.iter().filter_map(|&case| censoring.get(case).copied()).collect();
             pack(&Request {
                 decimals: self.tips.clock().map(|(_, unit)| unit.decimals),
-                edges,
+                censoring,
                 question: question(shard),
             })
         };

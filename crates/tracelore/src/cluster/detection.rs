@@ -17,15 +17,15 @@ impl ShardedLog {
         options: &DetectOptions,
     ) -> Result<(Detection, Log)> {
         options.check(Baseline::Profile(profile))?;
-        let (mut json, edges) = (Vec::new(), self.edges(&sharded::long_pauses(&self.tips, profile)));
+        let (mut json, censoring) = (Vec::new(), self.censoring(&sharded::long_pauses(&self.tips, profile)));
         profile.write_json(&mut json).map_err(Error::io("the profile"))?;
-        let marks = self.in_order(self.ask(cluster, &edges, |_| Question::Mark(json.clone()))?);
+        let marks = self.in_order(self.ask(cluster, &censoring, |_| Question::Mark(json.clone()))?);
         let rulings = sharded::rule(&marks, profile, options);
         let wanted = |shard: usize| {
             (0..).zip(&self.members[shard]).filter_map(|(own, &case)| Some((own, rulings[case].view?))).collect()
         };
         let reasons: Vec<Vec<(Reason, u32)>> =
-            self.ask(cluster, &edges, |shard| Question::Explain(json.clone(), wanted(shard)))?;
+            self.ask(cluster, &censoring, |shard| Question::Explain(json.clone(), wanted(shard)))?;
         let mut reasons: Vec<_> = reasons.into_iter().map(Vec::into_iter).collect();
         let cases = 0..self.case_count() as u32;
         let mut log = Log {

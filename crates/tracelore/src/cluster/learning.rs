@@ -2,8 +2,8 @@
 
 use super::messages::Question;
 use super::{Cluster, ShardedLog};
-use crate::log::Edges;
 use crate::log::times::NO_DELAY;
+use crate::log::{Censoring, LongPauses};
 use crate::models::cases::{Cases, Encoded, Span, Step};
 use crate::models::encoding::Encoding;
 use crate::models::model::{Fitted, with_process};
@@ -26,7 +26,8 @@ impl ShardedLog {
                 self.delays.iter().filter(|sampled| is_sampled(&(sampled.0 as usize))).map(|sampled| sampled.1);
             Timing::fit(unit, sample.chain([self.longest]).collect(), &options.bins, self.first_delays)
         });
-        let is_endless = options.endings == Endings::Auto && self.edges(&[]).iter().all(|edges| edges.open_end);
+        let is_endless = options.endings == Endings::Auto
+            && self.censoring(&LongPauses::default()).iter().all(|censoring| censoring.open_end);
         Ok(Encoding {
             events: checked_events(self.tips.event_types(), options.keep_secrets, progress)?,
             timing,
@@ -37,9 +38,13 @@ impl ShardedLog {
         })
     }
 
-    /// The edges of the cases under these `endings`.
-    fn judged(&self, endings: Endings) -> Vec<Edges> {
-        if endings == Endings::Auto { self.edges(&[]) } else { vec![endings.unjudged(); self.case_count()] }
+    /// The censoring of the cases under these `endings`.
+    fn judged(&self, endings: Endings) -> Vec<Censoring> {
+        if endings == Endings::Auto {
+            self.censoring(&LongPauses::default())
+        } else {
+            vec![endings.unjudged(); self.case_count()]
+        }
     }
 
     /// The events of `spans`, which are of the whole log, fetched from their shards.
@@ -56,7 +61,7 @@ impl ShardedLog {
         let (mut answers, mut encoded): (Vec<_>, _) =
             (answers.into_iter().map(Vec::into_iter).collect(), Encoded::default());
         for (span, shard) in spans.iter().zip(shards) {
-            encoded.push(answers[shard].next().unwrap_or_default(), span.edges, encoding.timing.is_some());
+            encoded.push(answers[shard].next().unwrap_or_default(), span.censoring, encoding.timing.is_some());
         }
         Ok(encoded)
     }
@@ -71,12 +76,16 @@ impl ShardedLog {
     ) -> Result<Model> {
         refuse_measurements(&self.tips)?;
         let options = LearnOptions { endings: learner.endings(options.endings)?, ..options.clone() };
-        let (mut encoding, mut edges) = (self.encoding(&options, progress)?, self.judged(options.endings));
+        let (mut encoding, mut censoring) = (self.encoding(&options, progress)?, self.judged(options.endings));
         learner.adapt(&mut encoding);
         if let Learner::Hmm(HmmOptions { start: Some(start), .. }) = learner {
-            (encoding, edges) = (start.encoding.clone(), self.judged(start.encoding.endings));
+            (encoding, censoring) = (start.encoding.clone(), self.judged(start.encoding.endings));
         }
-        let spans = edges.iter().enumerate().map(|(case, &edges)| Span::new(self.case_events(case), edges)).collect();
+        let spans = censoring
+            .iter()
+            .enumerate()
+            .map(|(case, &censoring)| Span::new(self.case_events(case), censoring))
+            .collect();
         let unfetched = Encoded { spans, ..Encoded::default() };
         let all = Cases::all(&encoding, &unfetched);
         let sample = |events: usize| self.fetch(cluster, &encoding, &all.sample(events, options.seed).spans);
@@ -91,14 +100,15 @@ impl ShardedLog {
                     )
                 })?;
                 Fitted::Markov(markov::from_counts(
-                    self.ask(cluster, &edges, |_| Question::CountChain(encoding.clone(), order))?,
+                    self.ask(cluster, &censoring, |_| Question::CountChain(encoding.clone(), order))?,
                     encoding.shape(),
                 ))
             }
             Learner::Automaton(_) => match on_sample()? {
                 Fitted::Automaton(sampled) if self.event_count() > SAMPLED_EVENTS => {
-                    let edges: Vec<Edges> = automaton::anchored(&all).spans.iter().map(|span| span.edges).collect();
-                    let tallies = self.ask(cluster, &edges, |_| {
+                    let censoring: Vec<Censoring> =
+                        automaton::anchored(&all).spans.iter().map(|span| span.censoring).collect();
+                    let tallies = self.ask(cluster, &censoring, |_| {
                         Question::CountAutomaton(encoding.clone(), sampled.structure().to_vec())
                     })?;
                     Fitted::Automaton(sampled.refitted(tallies, &encoding))
@@ -113,7 +123,7 @@ impl ShardedLog {
             Learner::Hmm(own @ HmmOptions { weights: None, start, .. }) => {
                 let first = start.as_ref().map_or_else(on_sample, |start| Ok(start.fitted.clone()))?;
                 let expect = |parameters: &hmm::Parameters| {
-                    self.ask(cluster, &edges, |_| Question::Expect(encoding.clone(), parameters.clone()))
+                    self.ask(cluster, &censoring, |_| Question::Expect(encoding.clone(), parameters.clone()))
                 };
                 Fitted::Hmm(hmm::resume_elsewhere(&first, &all, own, &expect, progress)?)
             }
@@ -125,7 +135,7 @@ impl ShardedLog {
         };
         let mut delays = StepDelays::default();
         if encoding.timing.is_some() {
-            let sketches = self.ask(cluster, &edges, |_| Question::SketchDelays(encoding.clone()))?;
+            let sketches = self.ask(cluster, &censoring, |_| Question::SketchDelays(encoding.clone()))?;
             delays = StepDelays::of_steps(&Sketches::sum(sketches));
         }
         if encoding.timing.is_some() && !matches!(fitted, Fitted::Markov(_)) {
@@ -135,7 +145,7 @@ impl ShardedLog {
                 delays.add_situations(process, &Cases::all(&encoding, &sample), options.seed);
             });
         }
-        Ok(Model { encoding, fitted, delays })
+        Ok(Model { encoding, fitted, delays: delays.into() })
     }
 
     /// The table of [`Run::case_table`](crate::models::Run::case_table).

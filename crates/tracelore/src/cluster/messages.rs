@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::detect::View;
 use crate::log::names::Strings;
 use crate::log::times::Times;
-use crate::log::{Edges, Log};
+use crate::log::{Censoring, Log, Symbol};
 use crate::models::automaton::State;
 use crate::models::encoding::Encoding;
 use crate::models::hmm::Parameters;
@@ -26,7 +26,7 @@ pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Packed {
     alphabet: Strings,
-    events: Vec<u32>,
+    events: Vec<Symbol>,
     times: Option<Times>,
     case_names: Strings,
     case_ends: Vec<u32>,
@@ -68,14 +68,14 @@ pub(super) struct Outline {
 }
 
 /// The place of an event in the whole log, its delay, and the types before and after that. A first event has none before.
-pub(super) type SampledDelay = (u32, i64, Option<u32>, u32);
+pub(super) type SampledDelay = (u32, i64, Option<Symbol>, Symbol);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Request {
     /// Those of the whole log's times.
     pub decimals: Option<u8>,
     /// Those of each case, as judged on the whole log. Empty if they are not needed.
-    pub edges: Vec<Edges>,
+    pub censoring: Vec<Censoring>,
     pub question: Question,
 }
 

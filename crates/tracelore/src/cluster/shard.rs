@@ -1,5 +1,6 @@
 //! The workers' side: making shards, and answering questions about one.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use super::messages::{Outline, Packed, Question, Request, SampledDelay, pack, unpack};
@@ -62,7 +63,7 @@ pub fn shard(
     };
     let group_by = group_by.filter(|name| log.attribute_index(name).is_ok());
     let groups: Vec<Option<String>> =
-        sharded::group_values(&log, group_by)?.into_iter().map(|value| value.map(str::to_owned)).collect();
+        sharded::group_values(&log, group_by)?.into_iter().map(|value| value.map(Cow::into_owned)).collect();
     log.lines.iter_mut().for_each(|line| *line = rows[*line as usize - 1]);
     Ok(pack(&(Packed::from(log), groups)))
 }
@@ -101,14 +102,14 @@ fn sampled_delays(log: &Log, starts: &[u32], events: usize) -> Vec<SampledDelay>
 
 /// What a [`shard`] says to a `question` from a [`ShardedLog`](super::ShardedLog).
 pub fn answer(shard: &[u8], question: &[u8]) -> Result<Vec<u8>> {
-    let ((packed, groups), Request { decimals, edges, question }): ((Packed, Vec<Option<String>>), _) =
+    let ((packed, groups), Request { decimals, censoring, question }): ((Packed, Vec<Option<String>>), _) =
         (unpack(shard)?, unpack(question)?);
-    let mut log = Log { known_edges: (!edges.is_empty()).then_some(edges), ..Log::from(packed) };
+    let mut log = Log { known_censoring: (!censoring.is_empty()).then_some(censoring), ..Log::from(packed) };
     log.times.iter_mut().zip(decimals).for_each(|(times, decimals)| times.rescale(decimals));
     let on_cases = |encoding: &Encoding, work: &dyn Fn(&Cases) -> Vec<u8>| {
         work(&Cases::all(encoding, &encoding.encode(&log, &Silent)))
     };
-    let groups: Vec<Option<&str>> = groups.iter().map(Option::as_deref).collect();
+    let groups: Vec<Option<Cow<str>>> = groups.iter().map(|group| group.as_deref().map(Cow::from)).collect();
     Ok(match question {
         Question::Outline => pack(&outline(&log)),
         Question::Delays { starts, events } => pack(&sampled_delays(&log, &starts, events)),

@@ -74,13 +74,14 @@ fn tally(log: &Log) -> Tally<'_> {
     let (delays, types) = (log.delays(), log.alphabet.len() as u32);
     let number = |ticks: i64| log.clock().map_or(0.0, |(_, unit)| unit.as_float(ticks));
     let (mut usages, mut chances) = (HashMap::<[u32; 2], Usage>::default(), vec![[0.0; 2]; types as usize + 1]);
+    let number_of = |event: usize| u32::from(log.events[event]);
     let mut steps: Vec<([u32; 2], i64)> = Vec::new();
-    for (events, edges) in log.cases().zip(log.edges()) {
-        let before = |event: usize| if event == events.start { types } else { log.events[event - 1] };
-        let step = |event: usize| ([before(event), log.events[event]], delays.get(event).copied().unwrap_or(NO_DELAY));
+    for (events, censoring) in log.cases().zip(log.censoring()) {
+        let before = |event: usize| if event == events.start { types } else { number_of(event - 1) };
+        let step = |event: usize| ([before(event), number_of(event)], delays.get(event).copied().unwrap_or(NO_DELAY));
         steps.clear();
-        steps.extend(events.clone().skip(usize::from(edges.open_start)).map(step));
-        steps.extend((!edges.open_end).then(|| ([before(events.end), types + 1], NO_DELAY)));
+        steps.extend(events.clone().skip(usize::from(censoring.open_start)).map(step));
+        steps.extend((!censoring.open_end).then(|| ([before(events.end), types + 1], NO_DELAY)));
         steps.sort_unstable();
         for leaving in steps.chunk_by(|one, other| one.0[0] == other.0[0]) {
             let (tries, sums) = (leaving.len() as f64, &mut chances[leaving[0].0[0] as usize]);
@@ -105,7 +106,7 @@ fn tally(log: &Log) -> Tally<'_> {
 
 /// The changes from `before` to `after`, the clearest first.
 pub fn compare(before: &Log, after: &Log) -> Vec<Change> {
-    let ((old, new), unused) = (rayon::join(|| tally(before), || tally(after)), Usage::default());
+    let ((old, new), unused) = (rayon::join(|| tally(before.active()), || tally(after.active())), Usage::default());
     let mut tested = Vec::new();
     for pair in old.usages.keys().chain(new.usages.keys().filter(|pair| !old.usages.contains_key(*pair))) {
         let usages = [&old, &new].map(|tally| tally.usages.get(pair).unwrap_or(&unused));

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::phases::Phases;
 use crate::Table;
-use crate::log::{LinkKind, Log};
+use crate::log::{CausalGraph, EventId, Log};
 
 /// A run of one case's actions.
 #[derive(Clone, Debug)]
 pub struct Episode {
     /// Its case.
     pub case: usize,
-    /// Its actions, numbered as in [`Log::whole`].
+    /// The indices of its actions.
     pub actions: Range<usize>,
     /// The phase of its active actions, if it has any.
     pub phase: Option<u8>,
@@ -22,7 +22,6 @@ pub struct Episode {
 /// The simplified graph of a log.
 #[derive(Clone, Debug)]
 pub struct Episodes<'a> {
-    /// With passive actions.
     log: &'a Log,
     /// The phases that the episodes are runs of.
     pub(crate) phases: Phases,
@@ -34,17 +33,14 @@ pub struct Episodes<'a> {
 
 impl<'a> Episodes<'a> {
     /// Folds each run of a phase. The `unusual` events of `log` are kept apart.
-    pub(crate) fn of(log: &'a Log, phases: Phases, unusual: impl IntoIterator<Item = usize>) -> Self {
-        let (whole, story) = (log.whole(), log.story());
-        let mut alone: Vec<bool> =
-            (0..whole.event_count()).map(|action| story.is_some_and(|story| story.marks(action).key_moment)).collect();
-        let gaps = story.into_iter().flat_map(|story| story.gaps()).map(|gap| gap.action as usize);
-        unusual.into_iter().map(|event| log.in_whole(event)).chain(gaps).for_each(|action| alone[action] = true);
-        let mut of_actions = vec![None; whole.event_count()];
-        phases.of_events.iter().enumerate().for_each(|(event, &phase)| of_actions[log.in_whole(event)] = Some(phase));
-
-        let (mut all, mut homes) = (Vec::<Episode>::new(), Vec::with_capacity(whole.event_count()));
-        for (case, action) in whole.cases_and_events() {
+    pub(crate) fn of(log: &'a Log, phases: Phases, unusual: impl IntoIterator<Item = EventId>) -> Self {
+        let graph = log.causal_graph();
+        let mut alone: Vec<bool> = log.event_ids().map(|action| log.marks(action).key_moment).collect();
+        let gaps = graph.into_iter().flat_map(CausalGraph::gaps).map(|gap| gap.action);
+        unusual.into_iter().chain(gaps).for_each(|action| alone[action] = true);
+        let of_actions = log.with_passive(phases.of_events.iter().copied().map(Some).collect(), None);
+        let (mut all, mut homes) = (Vec::<Episode>::new(), Vec::with_capacity(log.event_count()));
+        for (case, action) in log.cases_and_events() {
             let (phase, stands_alone) = (of_actions[action], alone[action]);
             // A passive action has no phase, and joins whatever the case was doing.
             let goes_on = |last: &&mut Episode| {
@@ -59,14 +55,12 @@ impl<'a> Episodes<'a> {
             }
             homes.push(all.len() as u32 - 1);
         }
-        let causal = story.into_iter().flat_map(|story| story.links()).filter(|link| link.kind == LinkKind::Cause);
-        let mut pairs: Vec<(u32, u32)> = causal
-            .map(|link| (homes[link.cause as usize], homes[link.effect as usize]))
-            .filter(|(from, to)| from != to)
-            .collect();
+        let causal = graph.into_iter().flat_map(CausalGraph::causal_links);
+        let mut pairs: Vec<(u32, u32)> =
+            causal.map(|link| (homes[link.cause], homes[link.effect])).filter(|(from, to)| from != to).collect();
         pairs.sort_unstable();
         let edges = pairs.chunk_by(|one, other| one == other).map(|run| (run[0].0, run[0].1, run.len())).collect();
-        Self { log: whole, phases, all, edges }
+        Self { log, phases, all, edges }
     }
 
     /// Its phase's name, or that of its action if it has just one or is all passive.
@@ -88,7 +82,7 @@ impl<'a> Episodes<'a> {
                 episode.actions.len().into(),
             ];
             cells.extend([first, last].map(|action| log.time_cell(action)));
-            cells.extend([first, last].map(|action| log.origin(action).map(|(_, line)| line as usize).into()));
+            cells.extend([first, last].map(|action| log.line_cell(action)));
             cells.extend([first.into(), last.into()]);
             cells
         });

@@ -27,7 +27,7 @@ use rayon::prelude::*;
 pub use changes::{Change, change_table, compare};
 pub use episodes::{Episode, Episodes};
 pub use moments::{Moment, MomentKind};
-pub(crate) use nearest::Pairing;
+pub(crate) use nearest::Alignment;
 use phases::Phases;
 
 use crate::detect::{Baseline, DetectOptions, Detection, Spread, detect};
@@ -64,7 +64,7 @@ pub struct DebriefOptions {
 pub struct Debrief<'a> {
     /// The log under review, or a copy with the secrets in its names masked.
     pub log: &'a Log,
-    /// What is in it, passive actions too.
+    /// What is in it.
     pub summary: Summary,
     /// What stood for normal behaviour. A profile has no cases, so the models are then the log's own.
     pub baseline: Baseline<'a>,
@@ -79,7 +79,7 @@ pub struct Debrief<'a> {
     /// The unusual cases.
     pub detection: Detection,
     /// The oddest cases of each finding, and any others that have a reason, each beside its nearest normal case.
-    pub(crate) pairings: Vec<(usize, Pairing)>,
+    pub(crate) pairings: Vec<(usize, Alignment)>,
     /// The log, folded by the HMM.
     pub episodes: Episodes<'a>,
     /// What is most worth discussing.
@@ -136,7 +136,7 @@ pub fn debrief<'a>(
     progress.begin("Choosing what to show", None);
     let ((episodes, changes), (moments, summary)) = rayon::join(
         || (fold(log, &hmm, &detection), baseline.log().map(|baseline| compare(baseline, log))),
-        || (moments::moments(log, &detection), log.whole().summary()),
+        || (moments::moments(log, &detection), log.summary()),
     );
     let pairings = pairings(log, baseline.log(), &detection);
     let options = options.clone();
@@ -162,17 +162,18 @@ fn has_secrets(event_type: &str) -> bool {
 }
 
 fn fold<'a>(log: &'a Log, hmm: &Model, detection: &Detection) -> Episodes<'a> {
-    Episodes::of(log, Phases::of(log, &hmm.run(log, &Silent).states()), detection.odd_events())
+    Episodes::of(log, Phases::of(log.active(), &hmm.run(log, &Silent).active_states()), detection.odd_events())
 }
 
-fn pairings(log: &Log, baseline: Option<&Log>, detection: &Detection) -> Vec<(usize, Pairing)> {
-    let matcher = Matcher::new(log, baseline.unwrap_or(log), |case| {
+fn pairings(log: &Log, baseline: Option<&Log>, detection: &Detection) -> Vec<(usize, Alignment)> {
+    let matcher = Matcher::new(log.active(), baseline.unwrap_or(log).active(), |case| {
         baseline.is_some() || detection.verdicts[case].reason.is_empty()
     });
     let of_findings = detection.findings.iter().flat_map(|finding| finding.cases.iter().copied().take(PAIRED_CASES));
     let cases: Vec<usize> =
         of_findings.chain(detection.ranked().into_iter().filter(|&case| !detection.verdicts[case].unusual)).collect();
-    let pair = |case: usize| Some((case, matcher.pair(case, *detection.verdicts[case].odd_events.first()?)?));
+    let pair =
+        |case: usize| Some((case, matcher.pair(case, log.in_active(*detection.verdicts[case].odd_events.first()?)?)?));
     cases.into_par_iter().filter_map(pair).collect()
 }
 
@@ -196,7 +197,7 @@ fn quick_hmm() -> HmmOptions {
 impl Debrief<'_> {
     /// A row for each moment, the weightiest first.
     pub fn moment_table(&self) -> Table<'_> {
-        let (log, moments) = (self.log.whole(), self.moments.iter());
+        let (log, moments) = (self.log, self.moments.iter());
         let rows = moments.map(move |Moment { kind, action, title, text, .. }| {
             let (case, line) =
                 (log.case_name(log.case_of(*action)), log.origin(*action).map(|(_, line)| line as usize));

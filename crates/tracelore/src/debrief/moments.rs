@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::causes::{Direction, Neighbours};
 use crate::detect::Detection;
-use crate::log::{Log, Story};
+use crate::log::{CaseId, CausalGraph, EventId, Gap, Log, Symbol};
 use crate::words::{count, named_enum, times};
 
 const MOST_MOMENTS: usize = 10;
@@ -33,19 +33,19 @@ named_enum! {
     }
 }
 
-/// Something to talk about. Actions are numbered as in [`Log::whole`].
+/// Something to talk about.
 #[derive(Clone, Debug)]
 pub struct Moment {
     /// Why it was chosen.
     pub kind: MomentKind,
     /// The action at its heart.
-    pub action: usize,
+    pub action: EventId,
     /// What happened, in a phrase.
     pub title: String,
     /// Why it matters, in a sentence or two.
     pub text: String,
     /// The actions that led to it, oldest first, and then itself.
-    pub chain: Vec<usize>,
+    pub chain: Vec<EventId>,
     /// Whether the chain is of causes, and not just of what came before in the case.
     pub is_causal: bool,
 }
@@ -57,18 +57,18 @@ struct Chooser<'a> {
 
 /// A key moment, with the numbers of its causes and consequences, and the other cases among its causes.
 struct Weighed {
-    action: usize,
+    action: EventId,
     before: usize,
     after: usize,
-    others: Vec<usize>,
+    others: Vec<CaseId>,
 }
 
 /// The moments of `log`, the most notable first.
 pub(super) fn moments(log: &Log, detection: &Detection) -> Vec<Moment> {
-    let chooser = Chooser { log, causes: log.story().map(|story| Neighbours::new(story, Direction::Causes)) };
+    let chooser = Chooser { log, causes: log.causal_graph().map(|graph| Neighbours::new(graph, Direction::Causes)) };
     let odd = |kind, case: usize, title: &str, more: String| {
         let (verdict, name) = (&detection.verdicts[case], log.case_name(case));
-        let action = log.in_whole(*verdict.odd_events.first()?);
+        let action = *verdict.odd_events.first()?;
         Some(chooser.moment(kind, action, format!("{name}: {title}"), format!("{}.{more}", verdict.reason)))
     };
     let of_findings = detection.findings.iter().filter_map(|finding| {
@@ -79,15 +79,15 @@ pub(super) fn moments(log: &Log, detection: &Detection) -> Vec<Moment> {
         };
         odd(MomentKind::Unusual, finding.cases[0], &detection.verdicts[finding.cases[0]].title, more)
     });
-    let key = log.story().map(|story| chooser.key_moments(story)).unwrap_or_default();
+    let key = log.causal_graph().map(|graph| chooser.key_moments(graph)).unwrap_or_default();
     let mut moments: Vec<Moment> = of_findings.take(MOST_MOMENTS - key.len().min(KEPT_FOR_KEY_MOMENTS)).collect();
-    let gaps = log.story().map(|story| chooser.gaps(story, &moments)).unwrap_or_default();
+    let gaps = log.causal_graph().map(|graph| chooser.gaps(graph, &moments)).unwrap_or_default();
     let room = MOST_MOMENTS - moments.len();
     let kept_for_gaps = gaps.len().min(2).min(room.saturating_sub(KEPT_FOR_KEY_MOMENTS));
     moments.extend(key.into_iter().take(room - kept_for_gaps).chain(gaps).take(room));
     for case in detection.ranked() {
         let verdict = &detection.verdicts[case];
-        if moments.len() < FEWEST_MOMENTS && moments.iter().all(|moment| log.whole().case_of(moment.action) != case) {
+        if moments.len() < FEWEST_MOMENTS && moments.iter().all(|moment| log.case_of(moment.action).index() != case) {
             moments.extend(odd(
                 if verdict.unusual { MomentKind::Unusual } else { MomentKind::Rare },
                 case,
@@ -104,8 +104,8 @@ fn others_are(others: usize) -> String {
 }
 
 impl Chooser<'_> {
-    fn moment(&self, kind: MomentKind, action: usize, title: String, text: String) -> Moment {
-        let whole = self.log.whole();
+    fn moment(&self, kind: MomentKind, action: EventId, title: String, text: String) -> Moment {
+        let log = self.log;
         let mut chain = vec![action];
         // One line of descent reads as a story. It follows the latest cause, which is the one that tipped it.
         while let Some(cause) = self
@@ -116,7 +116,7 @@ impl Chooser<'_> {
                 causes
                     .of(chain[0])
                     .map(|(_, cause)| cause)
-                    .max_by_key(|&cause| (whole.moment_of(cause), causes.of(cause).len()))
+                    .max_by_key(|&cause| (log.time_order(cause), causes.of(cause).len()))
             })
         {
             chain.insert(0, cause);
@@ -124,37 +124,33 @@ impl Chooser<'_> {
         let is_causal = chain.len() > 1 && kind == MomentKind::Key;
         if !is_causal {
             // What is odd about an event shows against what its case did just before.
-            let start = whole.case_events(whole.case_of(action)).start;
-            let is_active = |&before: &usize| self.log.story().is_none_or(|story| !story.marks(before).passive);
-            chain.extend((start..action).rev().filter(is_active).take(LEAD_UP));
-            chain.sort_by_key(|&other| (other == action, whole.moment_of(other)));
+            let start = log.case_events(log.case_of(action)).start;
+            let is_active = |&before: &EventId| !log.marks(before).passive;
+            chain.extend((start..action.index()).map(EventId::new).rev().filter(is_active).take(LEAD_UP));
+            chain.sort_by_key(|&other| (other == action, log.time_order(other)));
             chain.dedup();
         }
         Moment { kind, action, title, text, chain, is_causal }
     }
 
     /// Those with most behind them and after them, but one of each type before a second of any.
-    fn key_moments(&self, story: &Story) -> Vec<Moment> {
+    fn key_moments(&self, graph: CausalGraph) -> Vec<Moment> {
         let Some(causes) = &self.causes else { return Vec::new() };
-        let (whole, consequences) = (story.actions(), Neighbours::new(story, Direction::Consequences));
-        let weigh = |action: usize| {
+        let (log, consequences) = (self.log, Neighbours::new(graph, Direction::Consequences));
+        let weigh = |action: EventId| {
             let (before, after) = (causes.reach(action, WEIGHED), consequences.reach(action, WEIGHED));
-            let mut others: Vec<usize> = before
-                .iter()
-                .map(|&cause| whole.case_of(cause))
-                .filter(|&case| case != whole.case_of(action))
-                .collect();
+            let mut others: Vec<CaseId> =
+                before.iter().map(|&cause| log.case_of(cause)).filter(|&case| case != log.case_of(action)).collect();
             others.sort_unstable();
             others.dedup();
             Weighed { action, before: before.len(), after: after.len(), others }
         };
-        let mut weighed: Vec<_> =
-            (0..whole.event_count()).filter(|&action| story.marks(action).key_moment).map(weigh).collect();
+        let mut weighed: Vec<_> = log.event_ids().filter(|&action| log.marks(action).key_moment).map(weigh).collect();
         weighed.sort_by_key(|moment| Reverse(moment.before + 2 * moment.after + 3 * moment.others.len()));
-        let mut seen = HashMap::<u32, usize>::default();
+        let mut seen = HashMap::<Symbol, usize>::default();
         let mut turns: Vec<_> = weighed
             .into_iter()
-            .map(|moment| (*seen.entry(whole.events[moment.action]).and_modify(|turn| *turn += 1).or_default(), moment))
+            .map(|moment| (*seen.entry(log.events[moment.action]).and_modify(|turn| *turn += 1).or_default(), moment))
             .collect();
         turns.sort_by_key(|(turn, _)| *turn);
         let describe = |(_, Weighed { action, before, after, others })| {
@@ -166,35 +162,35 @@ impl Chooser<'_> {
             } else {
                 format!("It goes back to {}", many(before, "earlier action"))
             };
-            let names: Vec<&str> = others.iter().take(3).map(|&case| whole.case_name(case)).collect();
+            let names: Vec<&str> = others.iter().take(3).map(|&case| log.case_name(case)).collect();
             text.extend((!names.is_empty()).then(|| format!(", involving {}", names.join(", "))));
             text.extend((others.len() > names.len()).then(|| format!(" and {} more", others.len() - names.len())));
             text.extend((after > 0).then(|| format!(", and led to {}", many(after, "later action"))));
-            self.moment(MomentKind::Key, action, story.headline(action), text + ".")
+            self.moment(MomentKind::Key, action, graph.headline(action), text + ".")
         };
         turns.into_iter().take(MOST_MOMENTS).map(describe).collect()
     }
 
     /// The first gap of each type of action that the `chosen` moments do not show, commonest first.
-    fn gaps(&self, story: &Story, chosen: &[Moment]) -> Vec<Moment> {
-        let (whole, mut gaps) = (story.actions(), Vec::from_iter(story.gaps()));
-        let kind = |action: u32| whole.events[action as usize];
+    fn gaps(&self, graph: CausalGraph, chosen: &[Moment]) -> Vec<Moment> {
+        let (log, mut gaps) = (self.log, Vec::from_iter(graph.gaps()));
+        let kind = |action: EventId| log.events[action];
         gaps.retain(|gap| {
             chosen
                 .iter()
-                .all(|moment| story.gaps_of(moment.action).is_empty() || kind(moment.action as u32) != kind(gap.action))
+                .all(|moment| graph.gaps_of(moment.action).is_empty() || kind(moment.action) != kind(gap.action))
         });
-        gaps.sort_by_key(|gap| (kind(gap.action), whole.moment_of(gap.action as usize)));
+        gaps.sort_by_key(|gap| (kind(gap.action), log.time_order(gap.action)));
         let mut alike: Vec<_> = gaps.chunk_by(|one, other| kind(one.action) == kind(other.action)).collect();
         alike.sort_by_key(|gaps| Reverse(gaps.len()));
-        let describe = |gaps: &[&crate::log::Gap]| {
-            let (action, more) = (gaps[0].action as usize, gaps.len() - 1);
+        let describe = |gaps: &[&Gap]| {
+            let (action, more) = (gaps[0].action, gaps.len() - 1);
             let more =
                 if more > 0 { format!(" The same action lacks a cause {} more.", times(more)) } else { String::new() };
             self.moment(
                 MomentKind::Gap,
                 action,
-                story.headline(action) + ", with no cause",
+                graph.headline(action) + ", with no cause",
                 format!("It {}.{more}", gaps[0]),
             )
         };

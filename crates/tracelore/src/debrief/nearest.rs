@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use crate::log::Log;
+use crate::log::{Log, Symbol};
 use crate::stats::thinned;
 
 /// A longer case is compared only around its oddest event.
@@ -17,10 +17,10 @@ const LONGEST: usize = 400;
 
 /// An unusual case beside a normal one.
 #[derive(Clone, Debug)]
-pub(crate) struct Pairing {
+pub(crate) struct Alignment {
     /// The normal case, in the baseline if there is one.
     pub normal: usize,
-    /// Events of the two side by side, with None where one has nothing.
+    /// Active events of the two side by side, with None where one has nothing.
     pub columns: Vec<[Option<usize>; 2]>,
     /// Whether this is only a stretch of each.
     pub is_excerpt: bool,
@@ -30,19 +30,19 @@ pub(super) struct Matcher<'a> {
     log: &'a Log,
     normal: &'a Log,
     /// For each of the log's event types, the normal log's number for it.
-    types: Vec<u32>,
+    types: Vec<Symbol>,
     /// Normal cases that differ from each other, with their events sorted.
-    candidates: Vec<(usize, Vec<u32>)>,
+    candidates: Vec<(usize, Vec<Symbol>)>,
 }
 
-fn sorted(events: impl Iterator<Item = u32>) -> Vec<u32> {
-    let mut events: Vec<u32> = events.take(LONGEST).collect();
+fn sorted(events: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
+    let mut events: Vec<Symbol> = events.take(LONGEST).collect();
     events.sort_unstable();
     events
 }
 
 /// How many events two sorted lists share.
-fn shared(one: &[u32], other: &[u32]) -> usize {
+fn shared(one: &[Symbol], other: &[Symbol]) -> usize {
     let (mut at, mut other_at, mut found) = (0, 0, 0);
     while let Some((own, theirs)) = one.get(at).zip(other.get(other_at)) {
         (at, other_at, found) = (
@@ -57,7 +57,10 @@ fn shared(one: &[u32], other: &[u32]) -> usize {
 impl<'a> Matcher<'a> {
     pub fn new(log: &'a Log, normal: &'a Log, is_normal: impl Fn(usize) -> bool) -> Self {
         let names: Vec<&str> = normal.event_types().collect();
-        let types = log.event_types().map(|name| names.binary_search(&name).map_or(u32::MAX, |at| at as u32)).collect();
+        let types = log
+            .event_types()
+            .map(|name| names.binary_search(&name).map_or(Symbol::new(names.len()), Symbol::new))
+            .collect();
         let (mut seen, mut room) = (HashSet::default(), 20 * CANDIDATES);
         let events = |case: usize| &normal.events[normal.case_events(case)];
         let cases = (0..normal.case_count()).filter(thinned(normal.case_count(), CANDIDATES));
@@ -70,7 +73,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The pairing for `case`, whose oddest event is `focus`. None if there are no normal cases.
-    pub fn pair(&self, case: usize, focus: usize) -> Option<Pairing> {
+    pub fn pair(&self, case: usize, focus: usize) -> Option<Alignment> {
         let events = self.log.case_events(case);
         let is_excerpt = events.len() > WHOLE_CASE;
         let own = if is_excerpt {
@@ -78,10 +81,10 @@ impl<'a> Matcher<'a> {
         } else {
             events
         };
-        let symbols: Vec<u32> = self.log.events[own.clone()].iter().map(|&event| self.types[event as usize]).collect();
+        let symbols: Vec<Symbol> = self.log.events[own.clone()].iter().map(|&event| self.types[event]).collect();
         let bag = sorted(symbols.iter().copied());
         let distance =
-            |other: &[u32]| bag.len() + if is_excerpt { bag.len() } else { other.len() } - 2 * shared(&bag, other);
+            |other: &[Symbol]| bag.len() + if is_excerpt { bag.len() } else { other.len() } - 2 * shared(&bag, other);
         let mut near: Vec<(usize, usize)> =
             self.candidates.iter().map(|(case, other)| (distance(other), *case)).collect();
         near.sort_unstable();
@@ -90,13 +93,13 @@ impl<'a> Matcher<'a> {
             .take(LINED_UP)
             .map(|(_, normal)| (self.line_up(&symbols, &own, normal, is_excerpt), normal));
         let ((_, columns), normal) = lined_up.min_by_key(|((cost, _), _)| *cost)?;
-        Some(Pairing { normal, columns, is_excerpt })
+        Some(Alignment { normal, columns, is_excerpt })
     }
 
     /// The fewest insertions and deletions that turn `symbols` into the `normal` case, or into any stretch of it.
     fn line_up(
         &self,
-        symbols: &[u32],
+        symbols: &[Symbol],
         own: &Range<usize>,
         normal: usize,
         any_stretch: bool,

@@ -17,7 +17,7 @@ const ALIKE_FROM: f64 = 0.6;
 /// The phase of each event of a log.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Phases {
-    /// For each event, an index into `names`.
+    /// For each active event, an index into `names`.
     pub of_events: Vec<u8>,
     /// What each phase is called, the commonest first.
     pub names: Vec<String>,
@@ -69,7 +69,7 @@ impl Phases {
             .map(|state| Phase { states: vec![state], counts: vec![0; log.alphabet.len()], size: 0.0 })
             .collect();
         for (&state, &event) in states.iter().zip(&log.events) {
-            phases[state as usize].counts[event as usize] += 1;
+            phases[state as usize].counts[event] += 1;
             phases[state as usize].size += 1.0;
         }
         phases.retain(|phase| phase.size > 0.0);

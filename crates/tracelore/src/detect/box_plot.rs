@@ -85,7 +85,8 @@ fn mean_log_probabilities(run: &Run) -> Vec<Option<f64>> {
     cases.map(|(terms, events)| (!events.is_empty()).then(|| terms.event / events.len() as f64)).collect()
 }
 
-fn explain(run: &Run, log: &Log, case: usize, threshold: f64) -> Verdict {
+fn explain(run: &Run, with_passive: &Log, case: usize, threshold: f64) -> Verdict {
+    let log = run.log;
     let events = log.case_events(case);
     let mut ranked: Vec<(usize, f64)> =
         events.clone().zip(run.event_terms(case).into_iter().map(|terms| terms.event)).collect();
@@ -109,6 +110,6 @@ fn explain(run: &Run, log: &Log, case: usize, threshold: f64) -> Verdict {
         unusual: true,
         reason,
         title: format!("{name} {when}"),
-        odd_events: marked.map(|(event, _)| *event).collect(),
+        odd_events: marked.map(|&(event, _)| with_passive.of_active(event)).collect(),
     }
 }

@@ -1,5 +1,7 @@
 //! The default detector: all views, judged together.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::exceptions::exceptions;
@@ -37,10 +39,10 @@ pub(super) fn tape_against<'a>(log: &'a Log, profile: &Profile) -> Tape<'a> {
 }
 
 /// The cases in each group of `profile`, given their `values` of its attribute.
-pub(super) fn members(log: &Log, values: &[Option<&str>], profile: &Profile) -> Vec<Vec<usize>> {
+pub(super) fn members(log: &Log, values: &[Option<Cow<str>>], profile: &Profile) -> Vec<Vec<usize>> {
     let mut members = vec![Vec::new(); profile.groups.len()];
-    for (case, &value) in values.iter().enumerate() {
-        members[profile.group_of(value)].extend(is_active(log, case).then_some(case));
+    for (case, value) in values.iter().enumerate() {
+        members[profile.group_of(value.as_deref())].extend(is_active(log, case).then_some(case));
     }
     members
 }
@@ -57,8 +59,9 @@ pub(super) fn scores(tape: &Tape, peers: &Peers, cases: &[usize]) -> Vec<Scores>
 /// The reason that `view` gives for a case, with events of the log for its steps.
 pub(super) fn reason(tape: &Tape, reasoner: &Reasoner, case: usize, scores: &Scores, view: View) -> Reason {
     let start = tape.events(case).start;
-    let mut reason = reasoner.explain(&tape.trace(case), view, scores.at[view as usize] as usize, &(tape.log, start));
-    reason.steps.iter_mut().for_each(|step| *step += start);
+    let mut reason =
+        reasoner.explain(&tape.trace(case), view, scores.at[view as usize] as usize, &(tape.with_passive, start));
+    reason.steps.iter_mut().for_each(|step| *step = tape.with_passive.of_active(start + *step).index());
     reason
 }
 

@@ -59,7 +59,7 @@ fn minorities(traces: &[Trace], symbols: usize) -> Vec<Minority> {
     let (mut bag, mut holders) = (Bag::new(symbols), vec![Vec::new(); symbols]);
     for (trace, case) in traces.iter().zip(0..) {
         bag.fill(trace);
-        bag.present.iter().for_each(|&symbol| holders[symbol as usize].push(case));
+        bag.present.iter().for_each(|&symbol| holders[symbol].push(case));
     }
     let minority = |holders: Vec<u32>| {
         if 2 * holders.len() <= traces.len() {

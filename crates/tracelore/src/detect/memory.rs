@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::tape::{Recall, Tape, Vocabulary};
+use crate::log::Symbol;
 use crate::models::cases::{Cases, Encoded, Span};
-use crate::models::encoding::{Encoding, Symbol};
+use crate::models::encoding::Encoding;
 use crate::models::lstm::{Predictor, SavedNetwork};
 use crate::models::{Endings, LstmOptions};
 use crate::stats::thinned;
@@ -34,8 +35,9 @@ fn encoding(vocabulary: &Vocabulary) -> Encoding {
 }
 
 fn encoded(tape: &Tape) -> Encoded {
-    let spans = (0..tape.log.case_count()).map(|case| Span::new(tape.events(case), tape.trace(case).edges)).collect();
-    let symbols = tape.steps.iter().map(|step| step.symbol as Symbol).collect();
+    let spans =
+        (0..tape.log.case_count()).map(|case| Span::new(tape.events(case), tape.trace(case).censoring)).collect();
+    let symbols = tape.steps.iter().map(|step| step.symbol).collect();
     Encoded { symbols, delays: Vec::new(), bins: Vec::new(), spans }
 }
 
@@ -44,8 +46,9 @@ fn recalls(predictor: &Predictor, cases: &Cases) -> impl Iterator<Item = Recall>
         let surprise = -outlook.ln_probabilities()[0];
         oddest.total += surprise;
         if surprise > oddest.surprise {
-            let (expected, chance) =
-                (0..).zip(outlook.outcomes()).fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best });
+            let (expected, chance) = Symbol::all()
+                .zip(outlook.outcomes())
+                .fold((Symbol::default(), 0.0), |best, next| if next.1 > best.1 { next } else { best });
             oddest.surprise = surprise;
             oddest.recall =
                 Recall { at: outlook.position as u32, expected, percent: (100.0 * chance) as u8, millinats: 0 };

@@ -44,7 +44,7 @@ pub(crate) use reasons::Reason;
 pub(crate) use views::View;
 
 use crate::formats::ReadOptions;
-use crate::log::Log;
+use crate::log::{EventId, Log};
 use crate::words::{count, named_enum, printable, thousands};
 use crate::{Error, Progress, Result, Table};
 use findings::Findings;
@@ -119,7 +119,7 @@ pub struct Verdict {
     /// The same in a phrase, which it shares with cases that are odd in the same way.
     pub title: String,
     /// The events that the reason points to, the oddest first.
-    pub odd_events: Vec<usize>,
+    pub odd_events: Vec<EventId>,
 }
 
 /// The verdicts on a log's cases. It prints as a count and the findings.
@@ -199,7 +199,7 @@ impl Detection {
     }
 
     /// The odd events of the unusual cases.
-    pub fn odd_events(&self) -> impl Iterator<Item = usize> {
+    pub fn odd_events(&self) -> impl Iterator<Item = EventId> {
         self.verdicts.iter().filter(|verdict| verdict.unusual).flat_map(|verdict| verdict.odd_events.iter().copied())
     }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -14,9 +15,9 @@ use super::normal::{Layout, Normal, Tally};
 use super::tape::{Tape, Trace, Vocabulary};
 use super::views::Marks;
 use crate::formats::ReadOptions;
-use crate::log::{Log, Reading, Unit};
+use crate::log::{Log, Reading, Unit, Value};
 use crate::models::lstm::SavedNetwork;
-use crate::secrets::Masker;
+use crate::secrets::{Masker, opens_something};
 use crate::stats::thinned;
 use crate::stored::Envelope;
 use crate::words::count;
@@ -83,7 +84,7 @@ impl Peers {
 
 /// Some cases that are compared with each other.
 pub(super) struct Group<'a> {
-    pub name: Option<&'a str>,
+    pub name: Option<Cow<'a, str>>,
     pub cases: Vec<usize>,
     /// How many of `cases`, from the first, belong here. Any others only make up the numbers.
     pub own: usize,
@@ -91,27 +92,25 @@ pub(super) struct Group<'a> {
 
 /// The attribute that was asked for, or else the one that the rules name if the log has it.
 pub(super) fn grouping(log: &Log, asked: Option<&str>) -> Option<String> {
-    let by_rules = || log.story()?.compare_by.clone().filter(|name| log.attribute_index(name).is_ok());
+    let by_rules = || log.causes.as_ref()?.compare_by.clone().filter(|name| log.attribute_index(name).is_ok());
     asked.map(str::to_owned).or_else(by_rules).filter(|name| name != "none")
 }
 
 /// Each case's first value of the attribute.
-pub(crate) fn values<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Option<&'a str>>> {
-    let (whole, index) = (log.whole(), attribute.map(|name| log.attribute_index(name)).transpose()?);
-    Ok(whole
-        .cases()
-        .map(|mut events| index.and_then(|index| events.find_map(|event| whole.attribute(event, index))))
-        .collect())
+pub(crate) fn values<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Option<Cow<'a, str>>>> {
+    let index = attribute.map(|name| log.attribute_index(name)).transpose()?;
+    let first = |mut events: Range<usize>| index.and_then(|index| events.find_map(|event| log.attribute(event, index)));
+    Ok(log.cases().map(|events| first(events).map(Value::text)).collect())
 }
 
 /// Whether there is anything to judge. With rules, a case may have had things happen to it and have done nothing.
 pub(super) fn is_active(log: &Log, case: usize) -> bool {
-    log.ruled_story().is_none() || !log.case_events(case).is_empty()
+    !log.has_rules() || !log.active().case_events(case).is_empty()
 }
 
 /// The groups of `log`. The last is for all the rest.
 pub(super) fn groups<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Group<'a>>> {
-    let mut by_value: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
+    let mut by_value: BTreeMap<Option<Cow<str>>, Vec<usize>> = BTreeMap::new();
     for (case, value) in values(log, attribute)?.into_iter().enumerate().filter(|(case, _)| is_active(log, *case)) {
         by_value.entry(value).or_default().push(case);
     }
@@ -129,7 +128,7 @@ pub(super) fn groups<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Gr
 impl Profile {
     /// Learns from `baseline`.
     pub fn learn(baseline: &Log, options: &ProfileOptions, progress: &dyn Progress) -> Result<Self> {
-        if baseline.event_count() == 0 {
+        if baseline.active().event_count() == 0 {
             return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
         }
         let masker = Masker::of_names();
@@ -138,8 +137,8 @@ impl Profile {
         masker.remark(progress);
         let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, options.group_by.as_deref()));
         let (mut tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
-        let is_secret = |value: &str| masker.field(group_by.as_deref().unwrap_or_default(), value) != value;
-        if !options.keep_secrets && groups.iter().filter_map(|group| group.name).any(is_secret) {
+        let is_secret = |value: &str| group_by.as_deref().is_some_and(opens_something) || masker.text(value) != value;
+        if !options.keep_secrets && groups.iter().filter_map(|group| group.name.as_deref()).any(is_secret) {
             return Err(Error::Unsuitable(
                 "the groups are named by secrets, which the profile would hold; choose others with --group-by, or pass --keep-secrets".to_owned(),
             ));
@@ -152,7 +151,7 @@ impl Profile {
             let (kept, tally) = held_out(&layout, &traces, |_| true, thinned(traces.len(), KEPT_SCORES));
             let (scores, peaks) = kept.into_iter().map(|scores| (scores.marks, scores.peaks)).unzip();
             progress.step(1)?;
-            Ok(Peers { name: group.name.map(str::to_owned), layout, tally, scores, peaks })
+            Ok(Peers { name: group.name.map(Cow::into_owned), layout, tally, scores, peaks })
         };
         let groups = groups.into_par_iter().map(learn).collect::<Result<_>>()?;
         let reading = baseline.stored_reading(options.keep_secrets);
@@ -166,7 +165,7 @@ impl Profile {
 
     /// The event types of the baseline.
     pub(crate) fn event_types(&self) -> impl Iterator<Item = &str> {
-        self.vocabulary.events.iter().map(String::as_str)
+        self.vocabulary.events.names()
     }
 
     /// The attribute that cases are grouped by.

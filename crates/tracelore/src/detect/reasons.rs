@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use super::findings::Oddity;
 use super::normal::{Move, Normal};
 use super::profile::Peers;
-use super::tape::{Symbol, Trace, Vocabulary};
+use super::tape::{Trace, Vocabulary};
 use super::views::View;
 use super::wording::Hearing;
 use crate::log::Log;
+use crate::log::Symbol;
 use crate::words::{percent, spoken};
 
 /// A reason marks no more steps than this.
@@ -35,19 +36,19 @@ pub(super) trait Witness {
     fn gap(&self, step: usize) -> Option<String>;
 }
 
-/// A log, and the event that a case starts with.
+/// A log, and where among its active events a case starts.
 impl Witness for (&Log, usize) {
     fn name(&self, step: usize) -> &str {
-        self.0.event_name(self.1 + step)
+        self.0.active().event_name(self.1 + step)
     }
 
     fn place(&self, step: usize) -> Option<String> {
-        self.0.place(self.1 + step)
+        self.0.active().place(self.1 + step)
     }
 
     fn gap(&self, step: usize) -> Option<String> {
-        let action = self.0.in_whole(self.1 + step);
-        Some(self.0.story()?.gaps_of(action).first()?.to_string())
+        let action = self.0.of_active(self.1 + step);
+        Some(self.0.causal_graph()?.gaps_of(action).first()?.to_string())
     }
 }
 
@@ -68,7 +69,7 @@ impl<'a> Reasoner<'a> {
             .iter()
             .zip(0..)
             .filter(|&(_, id)| counts[id as usize] > 0)
-            .for_each(|(pair, id)| leaving[pair[0] as usize].push(id));
+            .for_each(|(pair, id)| leaving[pair[0]].push(id));
         leaving.iter_mut().for_each(|pairs| pairs.sort_by_key(|&pair: &u32| Reverse(counts[pair as usize])));
         Self { vocabulary, peers, normal: peers.normal(), leaving }
     }
@@ -77,7 +78,7 @@ impl<'a> Reasoner<'a> {
     pub fn explain(&self, trace: &Trace, view: View, at: usize, witness: &dyn Witness) -> Reason {
         let mut hearing = Hearing { by: self, trace, witness, moves: Vec::new() };
         self.peers.layout.grams.walk(trace, |_, moved| hearing.moves.push(moved));
-        let novel = trace.steps.iter().position(|step| self.normal.counts.is_novel[step.symbol as usize]);
+        let novel = trace.steps.iter().position(|step| self.normal.counts.is_novel[step.symbol]);
         let (kind, title, text, steps) = match (view, novel) {
             _ if trace.steps.is_empty() => {
                 (Oddity::Ending, "has no events".to_owned(), "has no events".to_owned(), Vec::new())
@@ -90,7 +91,7 @@ impl<'a> Reasoner<'a> {
             (View::Habit, _) => hearing.habit(at),
             (View::Delay | View::DelayHabit, _) => hearing.delay(at),
             (View::Pace, _) => hearing.pace(at == 1),
-            (View::Counts, _) => hearing.counts(at as Symbol),
+            (View::Counts, _) => hearing.counts(Symbol::new(at)),
         };
         Reason { kind, title, text, steps: steps.into_iter().take(MARKED_STEPS).collect() }
     }
@@ -118,7 +119,7 @@ impl<'a> Reasoner<'a> {
     /// "usually pathfind comes next (80%)": the likeliest thing but `moved` in its context.
     pub fn instead(&self, moved: Move) -> String {
         let grams = &self.peers.layout.grams;
-        let others = self.leaving[moved.from.symbol as usize]
+        let others = self.leaving[moved.from.symbol]
             .iter()
             .map(|&pair| grams.pairs[pair as usize][1])
             .filter(|&other| other != moved.symbol);
@@ -131,8 +132,11 @@ impl<'a> Reasoner<'a> {
 
     /// "; usually pathfind comes there (80%)".
     pub fn expectation(&self, symbol: Symbol, chance: f64) -> String {
-        let what =
-            self.vocabulary.name(symbol).map_or("the case ends".to_owned(), |name| format!("{} comes", spoken(name)));
+        let what = self
+            .vocabulary
+            .events
+            .name(symbol)
+            .map_or("the case ends".to_owned(), |name| format!("{} comes", spoken(name)));
         format!("; {} {what} there ({})", if chance > 0.5 { "usually" } else { "more often" }, percent(chance))
     }
 }

@@ -5,6 +5,7 @@ use super::judge::{Judgement, by_pattern, glaring_from};
 use super::reasons::Reason;
 use super::views::View;
 use super::{Detection, Verdict};
+use crate::log::EventId;
 
 /// This many of the oddest cases get a reason even if they are not unusual.
 const EXPLAINED: usize = 10;
@@ -58,7 +59,13 @@ impl Detection {
         for (case, Ruling { score, unusual, .. }, reason) in ruled {
             verdicts[case] = Verdict { score, unusual, ..Verdict::default() };
             if let Some(Reason { kind, title, text, steps }) = reason.map(|reason| *reason) {
-                verdicts[case] = Verdict { score, unusual, reason: text, title: title.clone(), odd_events: steps };
+                verdicts[case] = Verdict {
+                    score,
+                    unusual,
+                    reason: text,
+                    title: title.clone(),
+                    odd_events: steps.into_iter().map(EventId::new).collect(),
+                };
                 if unusual {
                     findings.add(kind, title, case);
                 }

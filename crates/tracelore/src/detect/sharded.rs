@@ -1,5 +1,7 @@
 //! Detection against a profile, in the three steps that a cluster takes apart.
 
+use std::borrow::Cow;
+
 use super::combined::{members, reason, scores, tape_against};
 use super::judge::against_baseline;
 pub(crate) use super::profile::values as group_values;
@@ -15,7 +17,7 @@ pub(crate) fn long_pauses(log: &Log, profile: &Profile) -> LongPauses {
 }
 
 /// The group and the marks of each case of `log`, given its `values` of the attribute that groups go by.
-pub(crate) fn mark(log: &Log, values: &[Option<&str>], profile: &Profile) -> Vec<(usize, Marks)> {
+pub(crate) fn mark(log: &Log, values: &[Option<Cow<str>>], profile: &Profile) -> Vec<(usize, Marks)> {
     let (tape, mut marks) = (tape_against(log, profile), Vec::new());
     for (group, cases) in members(log, values, profile).into_iter().enumerate().filter(|(_, cases)| !cases.is_empty()) {
         marks.extend(
@@ -46,7 +48,7 @@ pub(crate) fn rule(marks: &[(usize, Marks)], profile: &Profile, options: &Detect
 /// The reason that each of the `wanted` cases has by its view, and the line that it points to.
 pub(crate) fn explain(
     log: &Log,
-    values: &[Option<&str>],
+    values: &[Option<Cow<str>>],
     profile: &Profile,
     wanted: &[(u32, View)],
 ) -> Vec<(Reason, u32)> {
@@ -55,7 +57,7 @@ pub(crate) fn explain(
         let own = wanted
             .iter()
             .map(|&(case, view)| (case as usize, view))
-            .filter(|&(case, _)| profile.group_of(values[case]) == group);
+            .filter(|&(case, _)| profile.group_of(values[case].as_deref()) == group);
         let (cases, views): (Vec<usize>, Vec<View>) = own.unzip();
         let Some(reasoner) = cases.first().map(|_| Reasoner::new(&profile.vocabulary, peers)) else { continue };
         for ((scores, &case), view) in scores(&tape, peers, &cases).iter().zip(&cases).zip(views) {

@@ -2,21 +2,15 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::log::times::NO_DELAY;
-use crate::log::{Edges, Log, LongPauses, Unit};
-use crate::secrets;
-
-/// An index into a [`Vocabulary`]'s events, or one of the few after them.
-pub(super) type Symbol = u32;
+use crate::log::{Alphabet, Censoring, Log, LongPauses, Symbol, Unit};
 
 /// The event types and the unit of time that a profile knows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Vocabulary {
-    /// Sorted.
-    pub events: Vec<String>,
+    pub events: Alphabet,
     pub unit: Option<Unit>,
     /// A log that is cut short has no long pauses of its own to tell which of its cases may still be running.
     pub long_pauses: LongPauses,
@@ -24,8 +18,9 @@ pub(super) struct Vocabulary {
 
 impl Vocabulary {
     pub fn of(log: &Log) -> Self {
+        let log = log.active();
         Self {
-            events: log.event_types().map(str::to_owned).collect(),
+            events: Alphabet(log.event_types().map(str::to_owned).collect()),
             unit: log.clock().map(|(_, unit)| unit),
             long_pauses: log.long_pauses(),
         }
@@ -35,27 +30,14 @@ impl Vocabulary {
     pub fn pauses_for(&self, log: &Log) -> LongPauses {
         let units = log.clock().map(|(_, unit)| unit).zip(self.unit);
         let of_type = |name: &str| {
-            self.long_pauses.get(self.symbol(name) as usize).zip(units).map_or(
+            self.events.find(name).and_then(|symbol| self.long_pauses.0.get(symbol.index())).zip(units).map_or(
                 [NO_DELAY; 2],
                 |(pauses, (own, theirs))| {
                     pauses.map(|pause| if pause < 0 { pause } else { theirs.convert(pause, own) })
                 },
             )
         };
-        log.event_types().map(of_type).collect()
-    }
-
-    pub fn unseen(&self) -> Symbol {
-        self.events.len() as Symbol
-    }
-
-    pub fn symbol(&self, name: &str) -> Symbol {
-        secrets::position(&self.events, name).map_or(self.unseen(), |at| at as Symbol)
-    }
-
-    /// None for the symbols that stand for no known event.
-    pub fn name(&self, symbol: Symbol) -> Option<&str> {
-        self.events.get(symbol as usize).map(String::as_str)
+        LongPauses(log.event_types().map(of_type).collect())
     }
 }
 
@@ -82,7 +64,7 @@ pub(super) struct Recall {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Trace<'a> {
     pub steps: &'a [Step],
-    pub edges: Edges,
+    pub censoring: Censoring,
     /// Whether its numbers of events can be compared with those of other cases.
     pub is_countable: bool,
     pub recall: Option<Recall>,
@@ -90,36 +72,38 @@ pub(super) struct Trace<'a> {
 
 /// All of a log's cases.
 pub(super) struct Tape<'a> {
+    /// The events that are judged, which leaves out passive ones.
     pub log: &'a Log,
+    pub with_passive: &'a Log,
     pub steps: Vec<Step>,
-    edges: Vec<Edges>,
+    censoring: Vec<Censoring>,
     /// For each case, or empty without an LSTM.
     pub recalls: Vec<Recall>,
 }
 
 impl<'a> Tape<'a> {
-    pub fn new(log: &'a Log, vocabulary: &Vocabulary) -> Self {
-        let symbols: Vec<Symbol> = log.event_types().map(|name| vocabulary.symbol(name)).collect();
-        let units = log.clock().map(|(_, unit)| unit).zip(vocabulary.unit);
+    pub fn new(with_passive: &'a Log, vocabulary: &Vocabulary) -> Self {
+        let log = with_passive.active();
         let steps = || {
-            let delays = log.uncut_delays();
-            let step = |(event, &kind): (usize, &u32)| {
-                let known = units.filter(|_| delays[event] != NO_DELAY);
-                let delay = known.map_or(NO_DELAY, |(own, wanted)| own.convert(delays[event], wanted));
-                Step { symbol: symbols[kind as usize], has_gap: false, delay }
-            };
-            log.events.par_iter().enumerate().with_min_len(1 << 16).map(step).collect::<Vec<_>>()
+            let symbols = vocabulary.events.encode(log, vocabulary.events.unseen());
+            let delays =
+                log.delays_in(log.uncut_delays(), vocabulary.unit).into_iter().chain(std::iter::repeat(NO_DELAY));
+            symbols
+                .into_iter()
+                .zip(delays)
+                .map(|(symbol, delay)| Step { symbol, has_gap: false, delay })
+                .collect::<Vec<_>>()
         };
-        let (mut steps, mut edges) = rayon::join(steps, || log.edges_given(&vocabulary.pauses_for(log)));
-        if let Some(story) = log.ruled_story() {
-            let gaps = story.gaps().iter().filter_map(|gap| story.active.binary_search(&gap.action).ok());
+        let (mut steps, mut censoring) = rayon::join(steps, || log.censoring_given(&vocabulary.pauses_for(log)));
+        if let Some(graph) = with_passive.causal_graph().filter(|graph| !graph.is_inferred()) {
+            let gaps = graph.gaps().iter().filter_map(|gap| with_passive.in_active(gap.action));
             gaps.for_each(|event| steps[event].has_gap = true);
             // A case that ends with something happening to it did not choose to stop.
-            for (edges, actions) in edges.iter_mut().zip(story.actions().cases()) {
-                edges.open_end |= story.marks(actions.end - 1).passive;
+            for (censoring, actions) in censoring.iter_mut().zip(with_passive.cases()) {
+                censoring.open_end |= with_passive.marks(actions.end - 1).passive;
             }
         }
-        Self { log, steps, edges, recalls: Vec::new() }
+        Self { log, with_passive, steps, censoring, recalls: Vec::new() }
     }
 
     /// The events of `case`. A window starts with the last of the one before, so that the step between them is judged.
@@ -129,8 +113,8 @@ impl<'a> Tape<'a> {
     }
 
     pub fn trace(&self, case: usize) -> Trace<'_> {
-        let (edges, events) = (self.edges[case], self.events(case));
-        let is_countable = edges == Edges::default() || self.log.is_full_window(case);
-        Trace { steps: &self.steps[events], edges, is_countable, recall: self.recalls.get(case).copied() }
+        let (censoring, events) = (self.censoring[case], self.events(case));
+        let is_countable = censoring == Censoring::default() || self.log.is_full_window(case);
+        Trace { steps: &self.steps[events], censoring, is_countable, recall: self.recalls.get(case).copied() }
     }
 }

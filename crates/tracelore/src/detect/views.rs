@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::normal::{Bag, Layout, Move, Normal, SURPRISE_CAP};
-use super::tape::{Step, Symbol, Trace};
+use super::tape::{Step, Trace};
+use crate::log::Symbol;
 use crate::log::times::NO_DELAY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -122,9 +123,9 @@ fn excess(hits: u32, tries: u32, chance: f32) -> f32 {
 /// What the [`View::LIVE`] views make of one event.
 #[inline]
 pub(super) fn live_values(layout: &Layout, normal: &Normal, moved: Move, step: Step) -> [f32; 3] {
-    let gap = if step.has_gap { BROKEN_RULE - normal.gap_rates[step.symbol as usize].ln() } else { NOTHING };
+    let gap = if step.has_gap { BROKEN_RULE - normal.gap_rates[step.symbol].ln() } else { NOTHING };
     let (surprise, expected) = normal.order.surprise(moved);
-    let is_judged = !layout.grams.is_open(moved.from) || normal.counts.is_novel[step.symbol as usize];
+    let is_judged = !layout.grams.is_open(moved.from) || normal.counts.is_novel[step.symbol];
     let delay = normal.delays.judge(&layout.delays, moved.pair, step.delay).map_or(NOTHING, |cell| cell.surprise);
     [gap, if is_judged { surprise - expected.entropy } else { NOTHING }, delay]
 }
@@ -210,11 +211,11 @@ impl Scorer {
     }
 
     fn sign(&self, trace: &Trace, view: View, at: u32) -> u32 {
-        let symbol = |at: u32| trace.steps.get(at as usize).map_or(u32::from(u16::MAX), |step| step.symbol);
+        let symbol = |at: u32| trace.steps.get(at as usize).map_or(u32::from(u16::MAX), |step| step.symbol.into());
         match view {
             View::Drift => 0,
             View::Pace => at,
-            View::Memory => trace.recall.map_or(0, |recall| recall.expected << 16 ^ symbol(at)),
+            View::Memory => trace.recall.map_or(0, |recall| u32::from(recall.expected) << 16 ^ symbol(at)),
             View::Counts => at << 8 | self.bag.counts[at as usize].min(5),
             _ => symbol(at.wrapping_sub(1)) << 16 ^ symbol(at),
         }
@@ -228,8 +229,7 @@ impl Scorer {
                 continue;
             }
             // The first time is the business of the views of single events.
-            let (tries, chance) =
-                (self.bag.counts[moved.from.symbol as usize], (-normal.order.pair_surprise(moved)).exp());
+            let (tries, chance) = (self.bag.counts[moved.from.symbol], (-normal.order.pair_surprise(moved)).exp());
             scores.raise(
                 View::Habit,
                 HABIT_WEIGHT * (excess(usage.count - 1, tries - 1, chance) - choices),
@@ -246,7 +246,7 @@ impl Scorer {
     fn causes(&mut self, normal: &Normal, scores: &mut Scores) {
         self.gaps.sort_unstable();
         for run in self.gaps.chunk_by(|one, other| one.0 == other.0) {
-            let (symbol, first) = (run[0].0 as usize, run[0].1);
+            let (symbol, first) = (run[0].0.index(), run[0].1);
             let value = excess(run.len() as u32, self.bag.counts[symbol], normal.gap_rates[symbol]);
             scores.raise(View::Causes, value + BROKEN_RULE, first);
         }
@@ -255,13 +255,10 @@ impl Scorer {
 
     fn counts(&self, layout: &Layout, normal: &Normal, trace: &Trace, scores: &mut Scores) {
         let model = &normal.counts;
-        self.bag
-            .present
-            .iter()
-            .for_each(|&symbol| scores.raise(View::Counts, model.presence[symbol as usize], symbol as usize));
+        self.bag.present.iter().for_each(|&symbol| scores.raise(View::Counts, model.presence[symbol], symbol.index()));
         if trace.is_countable {
-            let known = layout.counts.cells(&self.bag).filter(|&(symbol, _)| !model.is_novel[symbol as usize]);
-            known.for_each(|(symbol, cell)| scores.raise(View::Counts, model.cells[cell], symbol as usize));
+            let known = layout.counts.cells(&self.bag).filter(|&(symbol, _)| !model.is_novel[symbol]);
+            known.for_each(|(symbol, cell)| scores.raise(View::Counts, model.cells[cell], symbol.index()));
         }
     }
 }

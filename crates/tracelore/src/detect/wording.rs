@@ -6,8 +6,9 @@ use super::findings::Oddity;
 use super::normal::{Bag, Move, level_range};
 use super::profile::Peers;
 use super::reasons::{Reasoner, Witness};
-use super::tape::{Symbol, Trace};
+use super::tape::Trace;
 use super::views::ODD_DELAY;
+use crate::log::Symbol;
 use crate::words::{percent, spoken, thousands, times};
 
 /// One case under examination.
@@ -164,7 +165,7 @@ impl Hearing<'_> {
         let (Peers { layout, tally, .. }, vocabulary) = (self.by.peers, self.by.vocabulary);
         let mut bag = Bag::new(layout.grams.symbol_count());
         bag.fill(self.trace);
-        let (name, count) = (spoken(vocabulary.name(symbol).unwrap_or_default()), bag.counts[symbol as usize]);
+        let (name, count) = (spoken(vocabulary.events.name(symbol).unwrap_or_default()), bag.counts[symbol]);
         let commonest =
             |levels: &[u32]| level_range((0..levels.len()).rev().max_by_key(|&level| levels[level]).unwrap_or(0));
         let (mut usual, mut given) = (0..=0, String::new());
@@ -175,9 +176,10 @@ impl Hearing<'_> {
             let is_guided =
                 cases(&alike) > 0 && commonest(&alike) != commonest(&all) && !commonest(&alike).contains(&count);
             usual = commonest(if is_guided { &alike } else { &all });
-            if let Some(guide_name) = vocabulary.name(guide).map(spoken).filter(|_| is_guided || usual.contains(&count))
+            if let Some(guide_name) =
+                vocabulary.events.name(guide).map(spoken).filter(|_| is_guided || usual.contains(&count))
             {
-                let had = bag.counts[guide as usize];
+                let had = bag.counts[guide];
                 given = if had == 0 {
                     format!(" and no {guide_name}")
                 } else {

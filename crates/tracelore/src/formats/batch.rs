@@ -4,7 +4,8 @@ use super::plan::Plan;
 use super::raw::{NO_CASE, mask};
 use super::times::{Stamp, TimeColumn, date_alone};
 use crate::causes::Rules;
-use crate::log::attributes::AttributeBlock;
+use crate::log::Value;
+use crate::log::attributes::BlockBuilder;
 use crate::log::names::{Names, Strings};
 use crate::log::record::{Key, Problem, RecordSink};
 use crate::words::quoted;
@@ -53,7 +54,7 @@ pub(super) struct Batch<'a> {
     pub lines: Vec<u32>,
     pub times: TimeColumn,
     pub labels: Vec<(u32, String)>,
-    pub attributes: AttributeBlock,
+    pub attributes: BlockBuilder,
     /// For each event type that no rule is about, the number of its records.
     pub unheeded: Vec<Option<usize>>,
     pub skipped: Skipped,
@@ -81,7 +82,7 @@ impl<'a> Batch<'a> {
             lines: Vec::new(),
             times: TimeColumn::new(&plan.time_style),
             labels: Vec::new(),
-            attributes: AttributeBlock::default(),
+            attributes: BlockBuilder::default(),
             unheeded: Vec::new(),
             skipped: Skipped::default(),
             has_no_case: false,
@@ -200,7 +201,7 @@ impl RecordSink for Batch<'_> {
             return Ok(());
         }
         if roles.attribute {
-            self.attributes.push(record, key, value);
+            self.attributes.push(record, key, Value::Text(value));
         }
         if !roles.used {
             return Ok(());

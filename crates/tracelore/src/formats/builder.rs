@@ -12,7 +12,7 @@ use crate::causes::Rules;
 use crate::log::attributes::Attributes;
 use crate::log::names::Names;
 use crate::log::times::Times;
-use crate::log::{Clock, Log, Reading, Source};
+use crate::log::{Clock, Log, Reading, Source, Symbol};
 use crate::words::{count, file_name, quoted, short_paths, thousands};
 
 /// With messages, this counts those that still differ once they are masked.
@@ -105,13 +105,13 @@ impl Builder {
             )));
         }
         self.skipped += batch.skipped;
-        self.attributes.append(self.cases.len(), batch.attributes, batch.keys.strings());
+        self.attributes.append(batch.cases.len(), batch.attributes.finish(batch.cases.len()), batch.keys.strings());
         if batch.times.len() > 0 {
             self.pad_times();
             self.times.append(batch.times).map_err(fault)?;
         }
         self.cases.extend(batch.cases.iter().map(|&case| cases[case as usize]));
-        self.log.events.extend(batch.events.iter().map(|&event| types[event as usize]));
+        self.log.events.extend(batch.events.iter().map(|&event| Symbol::new(types[event as usize] as usize)));
         self.log.lines.extend(batch.lines);
         Ok(())
     }

@@ -8,45 +8,50 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::text::{Text, after_last_line};
-use crate::log::{Format, Log, Source};
-use crate::secrets::{Masker, is_secret_name};
+use crate::log::{EventId, Format, Log, Source, Value};
+use crate::secrets::{Masker, is_secret_name, secrets_in};
+use crate::words::without_colours;
 
 /// For each of `events`, its line of the file. Where the file cannot be read again, or a record is more than a
 /// line, the event's attributes stand in for it. Events with neither are left out.
-pub fn excerpts(log: &Log, events: impl IntoIterator<Item = usize>) -> BTreeMap<usize, String> {
+pub fn excerpts(log: &Log, events: impl IntoIterator<Item = EventId>) -> BTreeMap<EventId, String> {
     masked_excerpts(log, events, None)
 }
 
 /// The same, with secrets masked if there is a `masker`.
 pub(crate) fn masked_excerpts(
     log: &Log,
-    events: impl IntoIterator<Item = usize>,
+    events: impl IntoIterator<Item = EventId>,
     masker: Option<&Masker>,
-) -> BTreeMap<usize, String> {
+) -> BTreeMap<EventId, String> {
     // A row of a table does not say which of its values is the password, so its fields stand in for it.
     let has_secret_column = masker.is_some() && log.attributes.offered().iter().any(is_secret_name);
     let is_quoted = |source: &Source| {
         let names_fields = matches!(source.reading.format, Format::JsonLines | Format::Logfmt);
         source.is_file && source.reading.format.is_by_line() && (names_fields || !has_secret_column)
     };
-    let mut found: BTreeMap<usize, String> = events.into_iter().map(|event| (event, String::new())).collect();
-    let mut places: Vec<(u32, usize)> =
-        found.keys().filter_map(|&event| Some((*log.lines.get(event)?, event))).collect();
+    let mut found: BTreeMap<EventId, String> = events.into_iter().map(|event| (event, String::new())).collect();
+    let mut places: Vec<(u32, EventId)> =
+        found.keys().filter_map(|&event| Some((*log.lines.get(event.index())?, event))).collect();
     places.sort_unstable();
     for run in places.chunk_by(|one, other| log.source_of(one.1) == log.source_of(other.1)) {
         if let Some((source, _)) = log.origin(run[0].1).filter(|(source, _)| is_quoted(source)) {
-            let wanted: Vec<(u32, usize)> =
+            let wanted: Vec<(u32, EventId)> =
                 run.iter().map(|&(line, event)| (line - source.lines_before, event)).collect();
             read_lines(Path::new(&source.name), &wanted, &mut found);
         }
     }
     let names: Vec<&str> = log.attribute_names().collect();
     found.par_iter_mut().for_each(|(&event, text)| {
-        if text.is_empty() {
-            let field = |(name, value)| {
-                (names[name], masker.map_or(Cow::Borrowed(value), |masker| masker.field(names[name], value)))
+        // Nor does it say where a secret in one of its values ends.
+        let is_row =
+            log.origin(event).is_some_and(|(source, _)| matches!(source.reading.format, Format::Csv | Format::Tsv));
+        if text.is_empty() || (is_row && masker.is_some() && secrets_in(text).next().is_some()) {
+            let field = |(index, value): (usize, Value)| {
+                let (name, value) = (names[index], value.text());
+                (name, masker.map_or_else(|| value.to_string(), |masker| masker.field(name, &value).into_owned()))
             };
-            let fields: Vec<(&str, Cow<str>)> = log.attributes(event).map(field).collect();
+            let fields: Vec<(&str, String)> = log.attributes(event).map(field).collect();
             *text = fields_text(fields.iter().map(|(name, value)| (*name, &**value)));
         } else if let Some(Cow::Owned(masked)) = masker.map(|masker| masker.text(text)) {
             *text = masked;
@@ -58,8 +63,10 @@ pub(crate) fn masked_excerpts(
 
 /// Words say more at a glance than numbers do, so they come first. Those of one nested object stand under its name.
 fn fields_text<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let (numbers, words): (Vec<_>, Vec<_>) = fields.partition(|(_, value)| value.parse::<f64>().is_ok());
+    let (numbers, mut words): (Vec<_>, Vec<_>) = fields.partition(|(_, value)| value.parse::<f64>().is_ok());
     let owner = |name: &'a str| name.rsplit_once('.').map_or(name, |(owner, _)| owner);
+    let owners: Vec<&str> = words.iter().map(|word| owner(word.0)).collect();
+    words.sort_by_cached_key(|word| owners.iter().position(|other| *other == owner(word.0)));
     let of_owner = |run: &[(&'a str, &str)]| {
         let values: Vec<&str> = run.iter().map(|(_, value)| *value).collect();
         format!("{}={}", if run.len() > 1 { owner(run[0].0) } else { run[0].0 }, values.join(", "))
@@ -69,7 +76,7 @@ fn fields_text<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
 }
 
 /// Fills in `found` for the `wanted` lines and their events, as far as the file can be read.
-fn read_lines(path: &Path, mut wanted: &[(u32, usize)], found: &mut BTreeMap<usize, String>) -> Option<()> {
+fn read_lines(path: &Path, mut wanted: &[(u32, EventId)], found: &mut BTreeMap<EventId, String>) -> Option<()> {
     let mut text = Text::open(File::open(path).ok()?).ok()?;
     while let Some(&(next, _)) = wanted.first() {
         let raw = text.next(after_last_line).ok()??;
@@ -81,7 +88,7 @@ fn read_lines(path: &Path, mut wanted: &[(u32, usize)], found: &mut BTreeMap<usi
             found.extend(
                 here.iter()
                     .filter(|(line, _)| u64::from(*line) == number)
-                    .map(|&(_, event)| (event, line.trim().to_owned())),
+                    .map(|&(_, event)| (event, without_colours(line.trim()).into_owned())),
             );
         }
     }

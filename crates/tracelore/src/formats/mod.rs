@@ -28,7 +28,6 @@ mod json_lines;
 mod json_plain;
 mod layout;
 mod line_patterns;
-mod links;
 mod logfmt;
 mod options;
 mod parquet;

@@ -89,7 +89,7 @@ impl ReadOptions {
         let keeps_labels =
             log.label(0).is_none() && self.like.as_ref().is_some_and(|like| like.format == reading.format);
         (has_cases || !self.needs_cases)
-            && (log.story().is_some() || !self.infers_links)
+            && (log.causal_graph().is_some() || !self.infers_links)
             && !(self.finds_label || self.keeps_all)
             && (!self.labels_events || keeps_labels)
             && self.like.as_ref().is_none_or(is_alike)

@@ -11,8 +11,8 @@ use super::parquet::ParquetRows;
 use super::parser::{Parser, parse_blocks, parse_in_order};
 use super::plan::{Opened, Plan, open};
 use super::text::{Fault, Text};
-use super::{ReadOptions, RuleChoice, links, sheet};
-use crate::causes::{TimeStyle, narrate};
+use super::{ReadOptions, RuleChoice, sheet};
+use crate::causes::{TimeStyle, apply_rules, link_shared_ids};
 use crate::log::{Format, Log, Source};
 use crate::words::{case_twins, count, quoted};
 use crate::{Error, Progress, Result, input};
@@ -79,7 +79,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
         if options.window.is_some() {
             return Err(Error::Usage("rules make the cases; drop --window, or pass --rules none".to_owned()));
         }
-        return narrate(log, unheeded, &rules, !options.skip_attributes, progress);
+        return apply_rules(log, unheeded, &rules, !options.skip_attributes, progress);
     }
     let refuse = |problem: String| {
         let file = log.sources.iter().map(|source| source.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -119,7 +119,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
             }
             remark_on_spellings(&log, progress);
             if options.infers_links {
-                links::infer(&mut log);
+                link_shared_ids(&mut log, |name| super::columns::is_message(name) || name == super::raw::HEADER);
             }
             Ok(log)
         }

@@ -50,7 +50,8 @@ impl<'a> Rows<'a> {
 
     /// Calls `write` with the values of each of `events`, in the order of `names`. An absent value is empty.
     pub fn for_each(&self, events: Range<usize>, mut write: impl FnMut(&[&str]) -> io::Result<()>) -> io::Result<()> {
-        let (log, mut case) = (self.log, self.log.case_of(events.start));
+        let (log, mut case) = (self.log, self.log.case_of(events.start).index());
+        let mut spelled = Vec::new();
         for event in events {
             while log.case_events(case).end <= event {
                 case += 1;
@@ -59,13 +60,17 @@ impl<'a> Rows<'a> {
             let mut digits = itoa::Buffer::new();
             let line = origin.map_or("", |(_, line)| digits.format(line));
             let delay = self.has_delays.then(|| log.delay_text(case, event).unwrap_or_default());
+            spelled.clear();
+            for (index, value) in log.attributes(event) {
+                spelled.push((index, value.text()));
+            }
             let mut values = Vec::with_capacity(self.names.len());
             values.extend([log.case_name(case), log.event_name(event), &time, line]);
             values.extend(delay.as_deref());
             values.extend(log.label(case));
             values.extend(origin.filter(|_| log.sources().len() > 1).map(|(source, _)| source.name.as_str()));
             values.resize(self.names.len(), "");
-            log.attributes(event).for_each(|(index, value)| values[self.first_attribute + index] = value);
+            spelled.iter().for_each(|(index, value)| values[self.first_attribute + index] = value);
             write(&values)?;
         }
         Ok(())

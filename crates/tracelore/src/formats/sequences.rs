@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::times::{TimeColumn, TimeHints};
-use crate::log::Log;
-use crate::log::attributes::{AttributeBlock, Attributes};
+use crate::log::attributes::{Attributes, BlockBuilder};
 use crate::log::names::{Names, Strings};
 use crate::log::record::Key;
+use crate::log::{Log, Symbol, Value};
 use crate::{Error, Result};
 
 /// Builds a [`Log`] one event at a time. Its cases are numbered from 1, and are whole.
@@ -24,7 +24,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default)]
 pub struct Sequences {
     types: Names,
-    events: Vec<u32>,
+    events: Vec<Symbol>,
     case_ends: Vec<u32>,
     /// Each event's time since the one before, which is NaN where it has none. Empty for no time at all.
     pub delays: Vec<f64>,
@@ -36,13 +36,13 @@ pub struct Sequences {
 
 /// An event type of some [`Sequences`].
 #[derive(Clone, Copy, Debug)]
-pub struct EventType(u32);
+pub struct EventType(Symbol);
 
 impl Sequences {
     /// The type called `name`, which must then be used.
     #[inline]
     pub fn event_type(&mut self, name: &str) -> EventType {
-        EventType(self.types.intern(name))
+        EventType(Symbol::new(self.types.intern(name) as usize))
     }
 
     /// Adds an event to the current case.
@@ -93,9 +93,12 @@ impl Sequences {
         (log.times, _) =
             times.finish(&mut TimeHints::default(), &mut log.notes).map_err(|(_, problem)| refuse(problem))?;
         if !self.event_labels.is_empty() {
-            let (mut attributes, mut block) = (Attributes::default(), AttributeBlock::default());
-            self.event_labels.iter().enumerate().for_each(|(event, label)| block.push(event, Key(0), label));
-            attributes.append(0, block, &Strings::from_iter(["label"]));
+            let (mut attributes, mut block) = (Attributes::default(), BlockBuilder::default());
+            self.event_labels
+                .iter()
+                .enumerate()
+                .for_each(|(event, label)| block.push(event, Key(0), Value::Text(label)));
+            attributes.append(events, block.finish(events), &Strings::from_iter(["label"]));
             log.attributes = Arc::new(attributes);
         }
         Ok(log)

@@ -24,7 +24,7 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
     if format == Format::Parquet && extensions(path).compression.is_some() {
         return Err(Error::Usage("Parquet is compressed already; end its name in .parquet".to_owned()));
     }
-    let log = log.whole();
+
     progress.begin("Writing", None);
     write_file(path, |out| match format {
         Format::Csv => delimited::write(log, b',', out),

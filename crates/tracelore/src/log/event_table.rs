@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Clock, Log};
+use super::{Clock, EventId, Log};
 use crate::table::PART_ROWS;
 use crate::{Cell, Table};
 
@@ -18,9 +18,13 @@ impl Log {
         })
     }
 
-    pub(crate) fn time_cell(&self, event: usize) -> Cell<'_> {
+    pub(crate) fn time_cell(&self, event: impl Into<EventId>) -> Cell<'_> {
         let is_number = matches!(self.clock(), Some((Clock::Number, _)));
         self.time(event).map(|time| if is_number { Cell::Exact(time) } else { time.into() }).into()
+    }
+
+    pub(crate) fn line_cell(&self, event: impl Into<EventId>) -> Cell<'_> {
+        self.origin(event).map(|(_, line)| line as usize).into()
     }
 
     /// Rows that say which event they are about, and then hold the cells that `of_case` gives for it.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::names::Strings;
 use super::times::Times;
-use super::{Clock, Log, between_ends};
+use super::{Clock, Log, Symbol, between_ends};
 
 /// It takes this many steps in time to tell which way a file runs, and this many back for each one forwards.
 const TELLING_STEPS: usize = 8;
@@ -15,9 +15,9 @@ impl Log {
     pub(crate) fn sort_alphabet(&mut self, names: &Strings) {
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_unstable_by_key(|&index| names.get(index));
-        let mut ranks = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&index, rank)| ranks[index] = rank);
-        self.events.par_iter_mut().with_min_len(1 << 16).for_each(|event| *event = ranks[*event as usize]);
+        let mut ranks = vec![Symbol::default(); order.len()];
+        order.iter().zip(Symbol::all()).for_each(|(&index, rank)| ranks[index] = rank);
+        self.events.par_iter_mut().with_min_len(1 << 16).for_each(|event| *event = ranks[*event]);
         self.alphabet = order.iter().map(|&index| names.get(index)).collect();
     }
 
@@ -73,6 +73,7 @@ impl Log {
             times.offsets = gather(&times.offsets, &records);
         }
         self.events = gather(&self.events, &records);
+        self.details = self.details.gather(&records);
         self.lines = gather(&self.lines, &records);
         self.records = if self.records.is_empty() { records.clone() } else { gather(&self.records, &records) };
         Some(records)

@@ -1,31 +1,16 @@
 //! A log with its secrets masked.
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::names::{Names, Strings};
-use super::{Log, Reading, Story};
-use crate::secrets::{Masker, is_secret_name, secrets_in};
+use super::{Causes, Derived, EventId, Log, Reading, Symbol, Value, cached};
+use crate::secrets::{Masker, is_secret_name, opens_something, secrets_in};
 
 /// A shorter name of a case equals a secret only by chance.
 const SHORTEST_SECRET: usize = 5;
-
-/// A log's masked copy, made when it is first needed. A clone starts without one, since clones are made to be changed.
-#[derive(Debug, Default)]
-pub(crate) struct MaskedTwin {
-    /// None if there was nothing to mask.
-    twin: OnceLock<Option<Box<Log>>>,
-    /// In the copy itself, what was masked in making it.
-    pub masker: Masker,
-}
-
-impl Clone for MaskedTwin {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
 
 impl Log {
     /// How the log was read, as a model may keep it.
@@ -37,12 +22,13 @@ impl Log {
     }
 
     /// The secrets among the attributes of `event`.
-    pub(crate) fn secrets_of(&self, event: usize) -> Vec<&str> {
+    pub(crate) fn secrets_of(&self, event: impl Into<EventId>) -> Vec<Cow<'_, str>> {
         let mut found = Vec::new();
         for (index, value) in self.attributes(event) {
-            match is_secret_name(self.attributes.names().get(index)) {
-                true => found.push(value),
-                false => found.extend(secrets_in(value).map(|secret| &value[secret.value])),
+            match value {
+                _ if is_secret_name(self.attributes.names().get(index)) => found.push(value.text()),
+                Value::Text(text) => found.extend(secrets_in(text).map(|secret| text[secret.value].into())),
+                _ => {}
             }
         }
         found
@@ -55,8 +41,8 @@ impl Log {
             return Cow::Borrowed(self);
         }
         let (mut log, mut names) = (self.clone(), Names::<()>::default());
-        let numbers: Vec<u32> = masked.iter().map(|name| names.intern(name)).collect();
-        log.events.iter_mut().for_each(|event| *event = numbers[*event as usize]);
+        let numbers: Vec<Symbol> = masked.iter().map(|name| Symbol::new(names.intern(name) as usize)).collect();
+        log.events.iter_mut().for_each(|event| *event = numbers[*event]);
         log.sort_alphabet(names.strings());
         Cow::Owned(log)
     }
@@ -64,13 +50,13 @@ impl Log {
     /// The names of the cases, with a number in place of any that is a secret, such as a session's token.
     fn masked_case_names(&self, masker: &Masker) -> Strings {
         let is_secret_column =
-            self.reading().and_then(|reading| reading.columns.case.as_deref()).is_some_and(is_secret_name);
+            self.reading().and_then(|reading| reading.columns.case.as_deref()).is_some_and(opens_something);
         let name = |case: usize| {
             let (name, first) = (self.case_name(case), self.case_events(case).next());
             let is_secret = is_secret_column
                 || secrets_in(name).next().is_some()
                 || first.is_some_and(|event| {
-                    let is_name = |secret: &str| secret.split([' ', '=', ';']).any(|part| part == name);
+                    let is_name = |secret: Cow<str>| secret.split([' ', '=', ';']).any(|part| part == name);
                     name.len() >= SHORTEST_SECRET && self.secrets_of(event).into_iter().any(is_name)
                 });
             if is_secret { Cow::Owned(format!("{} {}", masker.hide(name), case + 1)) } else { name.into() }
@@ -81,23 +67,20 @@ impl Log {
     /// The log with no secrets in its event types, its names of cases and its missing causes. Its cases and events keep
     /// their numbers. Attributes and facts are many, so whoever shows a few of them masks those.
     pub(crate) fn masked(&self) -> &Self {
-        self.masked.twin.get_or_init(|| self.masked_copy().map(Box::new)).as_deref().unwrap_or(self)
+        cached(&self.derived.masked, || self.masked_copy().map(Box::new)).as_deref().unwrap_or(self)
     }
 
     fn masked_copy(&self) -> Option<Self> {
         let (of_types, masker) = (Masker::of_names(), Masker::default());
-        let (log, whole) = (self.with_masked_types(&of_types), self.whole().with_masked_types(&of_types));
-        let case_names = whole.masked_case_names(&masker);
-        let mut gaps = self.story().map(|story| story.gaps.clone()).unwrap_or_default();
-        gaps.iter_mut().for_each(|gap| gap.fact = masker.known(&gap.fact, &whole.secrets_of(gap.action as usize)));
-        if masker.count() == 0 && matches!(whole, Cow::Borrowed(_)) {
+        let (log, case_names) = (self.with_masked_types(&of_types), self.masked_case_names(&masker));
+        let mut gaps = self.causes.as_ref().map(|causes| causes.gaps.clone()).unwrap_or_default();
+        gaps.iter_mut().for_each(|gap| gap.fact = masker.known(&gap.fact, &self.secrets_of(gap.action)));
+        if masker.count() == 0 && matches!(log, Cow::Borrowed(_)) {
             return None;
         }
         masker.include(&of_types);
-        let story = self.story().map(|story| {
-            let actions = Self { case_names: case_names.clone(), ..whole.into_owned() };
-            Arc::new(Story { actions, gaps, ..story.clone() })
-        });
-        Some(Self { case_names, story, masked: MaskedTwin { twin: None.into(), masker }, ..log.into_owned() })
+        let causes = self.causes.as_deref().map(|causes| Arc::new(Causes { gaps, ..causes.clone() }));
+        let derived = Derived { masked: None.into(), masker, ..Derived::default() };
+        Some(Self { case_names, causes, derived, ..log.into_owned() })
     }
 }

@@ -1,52 +1,92 @@
 //! A [`Log`]: cases of events, in flat columns.
 
+mod alphabet;
 pub(crate) mod attributes;
+mod causes;
+mod censoring;
 pub(crate) mod decimal;
-mod edges;
+mod details;
 mod event_table;
 mod grouping;
+mod ids;
 pub(crate) mod label;
 mod masking;
 pub(crate) mod names;
 mod reading;
 pub(crate) mod record;
 mod selection;
-mod story;
 mod summary;
 pub(crate) mod times;
 pub(crate) mod unit;
+mod value;
 mod windows;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-pub(crate) use edges::{ENDLESS, Edges, LongPauses, PAUSE_SAMPLE, Pauses};
+pub(crate) use alphabet::Alphabet;
+pub use attributes::{Attribute, AttributeKind};
+pub(crate) use attributes::{is_id_name, is_loosely};
+pub(crate) use causes::Causes;
+pub use causes::{Absence, CausalGraph, Certainty, Gap, Link, LinkKind, Marks};
+pub(crate) use censoring::{Censoring, ENDLESS, LongPauses, PAUSE_SAMPLE, Pauses};
+pub use details::Severity;
+pub use ids::{CaseId, EventId, Symbol};
 pub use reading::{Columns, DateOrder, Format, Reading, RuleText, Source, TextReading};
-pub use story::{Absence, Certainty, Gap, Link, LinkKind, Marks, Story};
 pub use summary::Summary;
 pub use times::Clock;
 pub use unit::Unit;
+pub use value::Value;
 pub use windows::Window;
 
-use crate::words::{plain, quoted};
-use crate::{Error, Result};
+use crate::Error;
+use crate::secrets::Masker;
 use attributes::Attributes;
-use masking::MaskedTwin;
+use details::Details;
 use names::Strings;
 use times::{NO_DELAY, Times};
 
+/// What is worked out from a log when it is first needed. A clone starts afresh, since clones are made to be changed.
+#[derive(Debug, Default)]
+pub(crate) struct Derived {
+    /// Its active events, if any others are passive, and their ids in it.
+    active: OnceLock<Option<(Box<Log>, Vec<EventId>)>>,
+    /// Its copy with secrets masked, if it has any.
+    masked: OnceLock<Option<Box<Log>>>,
+    /// In that copy itself, what was masked in making it.
+    pub masker: Masker,
+    /// Which of its cases are cut off, and its long pauses.
+    censoring: OnceLock<censoring::Judged>,
+}
+
+/// The contents of `cell`, which `make` gives if it has none.
+///
+/// `OnceLock::get_or_init` could deadlock, since a thread that shares out work may take up a job that asks again.
+fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let made = make();
+        cell.get_or_init(|| made)
+    })
+}
+
+impl Clone for Derived {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// Events grouped into cases.
 ///
-/// Cases are numbered from 0 in order of first appearance. Events are numbered from 0 through the whole log, case
-/// after case, and within a case by time, with ties in file order.
+/// Its methods take a [`CaseId`] or an [`EventId`], or a plain index for one, and panic if the log has no such case or
+/// event. Under rules, its events are the actions that they made.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     /// The event types, sorted.
     pub(crate) alphabet: Strings,
     /// Each event's index in `alphabet`.
-    pub(crate) events: Vec<u32>,
+    pub(crate) events: Vec<Symbol>,
     pub(crate) times: Option<Times>,
     pub(crate) case_names: Strings,
     /// For each case, the event after its last.
@@ -64,10 +104,11 @@ pub struct Log {
     pub(crate) notes: Vec<String>,
     /// Those of the notes that are about parts of the files that are not in the log.
     pub(crate) omissions: Vec<String>,
-    pub(crate) masked: MaskedTwin,
-    pub(crate) story: Option<Arc<Story>>,
-    /// For a shard, the edges of its cases as they were judged in the whole log.
-    pub(crate) known_edges: Option<Vec<Edges>>,
+    pub(crate) causes: Option<Arc<Causes>>,
+    pub(crate) details: Details,
+    /// For a shard, which of its cases are cut off, as that was judged in the whole log.
+    pub(crate) known_censoring: Option<Vec<Censoring>>,
+    pub(crate) derived: Derived,
 }
 
 impl Log {
@@ -87,21 +128,28 @@ impl Log {
     }
 
     /// What the log calls `case`. Cases without names are numbered from 1.
-    pub fn case_name(&self, case: usize) -> &str {
-        self.case_names.get(case)
+    pub fn case_name(&self, case: impl Into<CaseId>) -> &str {
+        self.case_names.get(case.into().index())
     }
 
-    /// The events of `case`.
-    pub fn case_events(&self, case: usize) -> Range<usize> {
+    /// The indices of the events of `case`.
+    pub fn case_events(&self, case: impl Into<CaseId>) -> Range<usize> {
+        let case = case.into().index();
         between_ends(&self.case_ends, case)
     }
 
     /// The case that `event` belongs to.
-    pub fn case_of(&self, event: usize) -> usize {
-        self.case_ends.partition_point(|&end| end as usize <= event)
+    pub fn case_of(&self, event: impl Into<EventId>) -> CaseId {
+        let event = event.into().index();
+        self.case_ends.partition_point(|&end| end as usize <= event).into()
     }
 
-    /// The events of each case in turn.
+    /// Every event in turn.
+    pub fn event_ids(&self) -> impl DoubleEndedIterator<Item = EventId> + Clone + use<> {
+        (0..self.event_count()).map(EventId::new)
+    }
+
+    /// The indices of the events of each case in turn.
     pub fn cases(&self) -> impl Iterator<Item = Range<usize>> + Clone {
         (0..self.case_count()).map(|case| self.case_events(case))
     }
@@ -112,22 +160,24 @@ impl Log {
     }
 
     /// The events in the order of their lines, or as they are if the log has no lines.
-    pub fn events_by_line(&self) -> Vec<u32> {
-        let mut events: Vec<u32> = (0..self.event_count() as u32).collect();
+    pub fn events_by_line(&self) -> Vec<EventId> {
+        let mut events: Vec<EventId> = self.event_ids().collect();
         if !self.lines.is_sorted() {
-            events.par_sort_by_key(|&event| self.lines[event as usize]);
+            events.par_sort_by_key(|&event| self.lines[event]);
         }
         events
     }
 
     /// The label of `case`, in a labelled log.
-    pub fn label(&self, case: usize) -> Option<&str> {
+    pub fn label(&self, case: impl Into<CaseId>) -> Option<&str> {
+        let case = case.into().index();
         (case < self.labels.len()).then(|| self.labels.get(case))
     }
 
     /// The type of `event`.
-    pub fn event_name(&self, event: usize) -> &str {
-        self.alphabet.get(self.events[event] as usize)
+    pub fn event_name(&self, event: impl Into<EventId>) -> &str {
+        let event = event.into().index();
+        self.alphabet.get(self.events[event].index())
     }
 
     /// What the log's times count and in which unit, if it has times.
@@ -147,19 +197,23 @@ impl Log {
     }
 
     /// When `event` happened, as an ISO 8601 time or a number. None if the log has only delays, or no time.
-    pub fn time(&self, event: usize) -> Option<String> {
+    pub fn time(&self, event: impl Into<EventId>) -> Option<String> {
+        let event = event.into().index();
         self.instants().map(|times| times.text(event))
     }
 
     /// A key that sorts events of any cases by time, and then by their lines.
-    pub(crate) fn moment_of(&self, event: usize) -> (i64, u32, usize) {
+    pub(crate) fn time_order(&self, event: impl Into<EventId>) -> (i64, u32, EventId) {
+        let event = event.into().index();
         let times = self.instants();
-        (times.map_or(0, |times| times.ticks[event]), self.lines.get(event).copied().unwrap_or(0), event)
+        (times.map_or(0, |times| times.ticks[event]), self.lines.get(event).copied().unwrap_or(0), event.into())
     }
 
     /// The ticks from the previous event of `case` to `event`. With times, the first event has no delay.
     #[inline]
-    pub fn delay(&self, case: usize, event: usize) -> Option<i64> {
+    pub fn delay(&self, case: impl Into<CaseId>, event: impl Into<EventId>) -> Option<i64> {
+        let case = case.into().index();
+        let event = event.into().index();
         let times = self.times.as_ref()?;
         match times.clock {
             Clock::Delay => Some(times.ticks[event]).filter(|&ticks| ticks != NO_DELAY),
@@ -178,24 +232,29 @@ impl Log {
     }
 
     /// [`Log::delay`] as an exact number of seconds, or of the log's own unit.
-    pub fn delay_text(&self, case: usize, event: usize) -> Option<String> {
+    pub fn delay_text(&self, case: impl Into<CaseId>, event: impl Into<EventId>) -> Option<String> {
+        let case = case.into().index();
+        let event = event.into().index();
         Some(self.times.as_ref()?.unit.number(self.delay(case, event)?))
     }
 
     /// The file that `event` came from and its line there, from 1. None in a log that was not read from files.
-    pub fn origin(&self, event: usize) -> Option<(&Source, u32)> {
+    pub fn origin(&self, event: impl Into<EventId>) -> Option<(&Source, u32)> {
+        let event = event.into().index();
         let source = &self.sources[self.source_of(event)?];
         Some((source, self.lines[event] - source.lines_before))
     }
 
     /// The index of the file that `event` came from.
-    pub(crate) fn source_of(&self, event: usize) -> Option<usize> {
+    pub(crate) fn source_of(&self, event: impl Into<EventId>) -> Option<usize> {
+        let event = event.into().index();
         let line = *self.lines.get(event)?;
         self.sources.partition_point(|source| source.lines_before < line).checked_sub(1)
     }
 
     /// Where to find `event`, in words: "line 7", with the file if there are several.
-    pub(crate) fn place(&self, event: usize) -> Option<String> {
+    pub(crate) fn place(&self, event: impl Into<EventId>) -> Option<String> {
+        let event = event.into().index();
         self.origin(event).map(|(source, line)| match self.sources.len() {
             1 => format!("line {line}"),
             // Reasons end up in pages that get passed around, so folders are left out.
@@ -204,47 +263,11 @@ impl Log {
     }
 
     /// The refusal of `event`, naming its file and line.
-    pub(crate) fn error_at(&self, event: usize, problem: String) -> Error {
+    pub(crate) fn error_at(&self, event: impl Into<EventId>, problem: String) -> Error {
+        let event = event.into().index();
         let origin = self.origin(event);
         let file = origin.map_or_else(String::new, |(source, _)| source.name.clone());
         Error::Input { file, line: origin.map(|(_, line)| line.into()), problem }
-    }
-
-    /// The names of the other fields that events have.
-    pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
-        self.attributes.names().iter()
-    }
-
-    /// The other fields of `event`: the index of each among [`Log::attribute_names`], and its value.
-    pub fn attributes(&self, event: usize) -> impl Iterator<Item = (usize, &str)> {
-        self.attributes.of(self.records.get(event).map_or(event, |&record| record as usize))
-    }
-
-    /// The index of the attribute `name`, in any letter case and with or without XES's `case:`.
-    pub(crate) fn attribute_index(&self, name: &str) -> Result<usize> {
-        let loosely = |other: &str| is_loosely(other, name);
-        (self.attribute_names().position(|other| other == name).or_else(|| self.attribute_names().position(loosely)))
-            .ok_or_else(|| Error::Unsuitable(format!("the log has no attribute {}", quoted(name))))
-    }
-
-    /// The value that `event` has for the attribute with this `index`.
-    pub(crate) fn attribute(&self, event: usize, index: usize) -> Option<&str> {
-        self.attributes(event).find(|(other, _)| *other == index).map(|(_, value)| value)
-    }
-
-    /// Each case's number in the attribute `name`, on which its events must agree. An empty case gets 1.
-    pub fn case_numbers(&self, name: &str) -> Result<Vec<f64>> {
-        let column = self.attribute_index(name)?;
-        let number = |case: usize| {
-            let values = self.case_events(case).filter_map(|event| self.attribute(event, column));
-            let mut numbers = values.map(|text| text.parse::<f64>().ok());
-            let first = numbers.next().flatten().filter(|&first| numbers.all(|other| other == Some(first)));
-            first.or(self.case_events(case).is_empty().then_some(1.0)).ok_or_else(|| {
-                let (case, name) = (quoted(self.case_name(case)), quoted(name));
-                Error::Unsuitable(format!("case {case} needs one and the same number in {name}; mend it"))
-            })
-        };
-        (0..self.case_count()).map(number).collect()
     }
 
     /// The files that the log was read from.
@@ -268,11 +291,6 @@ impl Log {
             self.omissions.push(note);
         }
     }
-}
-
-/// Whether `attribute` is `name`, in any letter case and with or without XES's `case:`.
-pub(crate) fn is_loosely(attribute: &str, name: &str) -> bool {
-    [attribute, attribute.trim_start_matches("case:")].iter().any(|attribute| plain(attribute) == plain(name))
 }
 
 /// The range with this `index`, among ranges that follow each other from 0 and have these `ends`.

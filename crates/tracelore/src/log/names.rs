@@ -28,11 +28,6 @@ impl Strings {
         self.ends.shrink_to_fit();
     }
 
-    pub fn truncate(&mut self, len: usize) {
-        self.ends.truncate(len);
-        self.text.truncate(self.ends.last().copied().unwrap_or(0));
-    }
-
     pub fn len(&self) -> usize {
         self.ends.len()
     }

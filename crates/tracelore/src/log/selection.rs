@@ -1,8 +1,8 @@
 //! Logs made of some of another's events.
 
-use super::Log;
 use super::grouping::gather;
 use super::times::Times;
+use super::{Log, Symbol};
 
 impl Log {
     /// The times, lines and attributes of the `chosen` events, which have no types or cases yet.
@@ -15,6 +15,7 @@ impl Log {
             }),
             lines: gather(&self.lines, chosen),
             records: if self.records.is_empty() { chosen.to_vec() } else { gather(&self.records, chosen) },
+            details: self.details.gather(chosen),
             attributes: self.attributes.clone(),
             sources: self.sources.clone(),
             notes: self.notes.clone(),
@@ -38,11 +39,11 @@ impl Log {
 
     /// Takes as the alphabet those of the sorted `names` that the events, which index them, use.
     pub(crate) fn keep_used_types<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
-        let mut used = vec![false; self.events.iter().max().map_or(0, |&last| last as usize + 1)];
-        self.events.iter().for_each(|&event| used[event as usize] = true);
-        let ranks: Vec<u32> =
-            used.iter().scan(0, |rank, &used| Some(std::mem::replace(rank, *rank + u32::from(used)))).collect();
-        self.events.iter_mut().for_each(|event| *event = ranks[*event as usize]);
+        let mut used = vec![false; self.events.iter().max().map_or(0, |&last| last.index() + 1)];
+        self.events.iter().for_each(|&event| used[event] = true);
+        let ranks = used.iter().scan(0, |rank, &used| Some(std::mem::replace(rank, *rank + usize::from(used))));
+        let ranks: Vec<Symbol> = ranks.map(Symbol::new).collect();
+        self.events.iter_mut().for_each(|event| *event = ranks[*event]);
         self.alphabet = names.zip(used).filter(|(_, used)| *used).map(|(name, _)| name).collect();
     }
 }

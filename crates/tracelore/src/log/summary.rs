@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Format, Log, Reading};
+use super::{Attribute, AttributeKind, Format, Log, Reading};
 use crate::stats::rank;
 use crate::words::{count, percent, printable, thousands};
 
@@ -35,6 +35,8 @@ pub struct Summary {
     pub open_ends: usize,
     /// The names of the other fields.
     pub attributes: Vec<String>,
+    /// What each of them is like.
+    pub attribute_kinds: Vec<Attribute>,
     /// Each event type and its number of events, commonest first.
     pub event_counts: Vec<(String, usize)>,
     /// What was inferred or noticed while reading.
@@ -62,7 +64,7 @@ impl Log {
     /// Describes the log.
     pub fn summary(&self) -> Summary {
         let mut event_counts: Vec<(String, usize)> = self.event_types().map(|name| (name.to_owned(), 0)).collect();
-        self.events.iter().for_each(|&event| event_counts[event as usize].1 += 1);
+        self.events.iter().for_each(|&event| event_counts[event].1 += 1);
         event_counts.sort_by_key(|(_, count)| Reverse(*count));
         let period = self.instants().and_then(|times| {
             let events = || (0..self.event_count()).map(|event| (times.ticks[event], event));
@@ -73,7 +75,7 @@ impl Log {
             let delays = self.cases_and_events().filter_map(|(case, event)| self.delay(case, event));
             Some(spread(delays.collect())?.map(|ticks| unit.phrase(ticks)))
         };
-        let (edges, delay) = rayon::join(|| self.edges(), delays);
+        let (censoring, delay) = rayon::join(|| self.censoring(), delays);
         Summary {
             cases: self.case_count(),
             events: self.event_count(),
@@ -84,9 +86,10 @@ impl Log {
             case_length: spread(self.cases().map(|events| events.len()).collect()).unwrap_or_default(),
             period,
             delay,
-            open_starts: edges.iter().filter(|edges| edges.open_start).count(),
-            open_ends: edges.iter().filter(|edges| edges.open_end).count(),
+            open_starts: censoring.iter().filter(|censoring| censoring.open_start).count(),
+            open_ends: censoring.iter().filter(|censoring| censoring.open_end).count(),
             attributes: self.attribute_names().map(str::to_owned).collect(),
+            attribute_kinds: self.describe_attributes(),
             event_counts,
             notes: self.notes.clone(),
         }
@@ -128,7 +131,13 @@ impl Summary {
             facts.push(("Cut off", format!("{starts} may have begun before the log, and {ends} may go on after it")));
         }
         if !self.attributes.is_empty() {
-            facts.push(("Attributes", self.attributes.join(", ")));
+            let describe = |Attribute { name, kind, describes_cases }: &Attribute| match (kind, describes_cases) {
+                (AttributeKind::Category, false) => name.clone(),
+                (AttributeKind::Category, true) => format!("{name} (of the case)"),
+                (kind, true) => format!("{name} ({kind} of the case)"),
+                (kind, false) => format!("{name} ({kind})"),
+            };
+            facts.push(("Attributes", self.attribute_kinds.iter().map(describe).collect::<Vec<_>>().join(", ")));
         }
         facts.extend(self.notes.iter().map(|note| ("Note", note.clone())));
         facts

@@ -1,6 +1,7 @@
 //! What is expected with no regard to context. Every kind of model falls back on this.
 
-use super::encoding::{Shape, Symbol};
+use super::encoding::Shape;
+use crate::log::Symbol;
 use crate::stats::posterior;
 
 /// The count that every possible outcome starts with.
@@ -21,15 +22,15 @@ impl Background {
         let mut outcomes = vec![PSEUDO_COUNT; shape.outcomes()];
         let (mut bins, mut by_outcome) = (vec![PSEUDO_COUNT; shape.bins], vec![0_u32; shape.outcomes() * shape.bins]);
         for (symbol, count, delays) in tallies {
-            outcomes[usize::from(symbol)] += f64::from(count);
+            outcomes[symbol.index()] += f64::from(count);
             for (bin, &count) in delays.iter().enumerate() {
                 bins[bin] += f64::from(count);
-                let cell = &mut by_outcome[usize::from(symbol) * shape.bins + bin];
+                let cell = &mut by_outcome[symbol.index() * shape.bins + bin];
                 *cell = cell.saturating_add(count);
             }
         }
         if !shape.has_endings {
-            outcomes[usize::from(shape.end())] = 0.0;
+            outcomes[shape.end().index()] = 0.0;
         }
         for shares in [&mut outcomes, &mut bins] {
             let total: f64 = shares.iter().sum();
@@ -44,6 +45,6 @@ impl Background {
     /// The probability of each bin, given the event.
     #[inline]
     pub fn bins_of(&self, symbol: Symbol) -> &[f64] {
-        &self.bins_by_outcome[usize::from(symbol) * self.bins.len()..][..self.bins.len()]
+        &self.bins_by_outcome[symbol.index() * self.bins.len()..][..self.bins.len()]
     }
 }

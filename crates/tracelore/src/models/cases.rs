@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use rand::seq::SliceRandom;
 
-use super::encoding::{Encoding, Shape, Symbol};
-use crate::log::Edges;
+use super::encoding::{Encoding, Shape};
+use crate::log::Censoring;
+use crate::log::Symbol;
 use crate::log::times::NO_DELAY;
 use crate::stats::seeded;
 
@@ -33,14 +34,14 @@ impl Step {
 pub(crate) struct Span {
     start: u32,
     end: u32,
-    pub edges: Edges,
+    pub censoring: Censoring,
     /// How many times it counts. Only HMMs heed this.
     pub weight: f64,
 }
 
 impl Span {
-    pub fn new(events: Range<usize>, edges: Edges) -> Self {
-        Self { start: events.start as u32, end: events.end as u32, edges, weight: 1.0 }
+    pub fn new(events: Range<usize>, censoring: Censoring) -> Self {
+        Self { start: events.start as u32, end: events.end as u32, censoring, weight: 1.0 }
     }
 
     pub fn events(self) -> Range<usize> {
@@ -56,8 +57,9 @@ impl Span {
         let count = self.len().div_ceil(length).max(1);
         let cut = move |piece: usize| self.start as usize + self.len() * piece / count;
         (0..count).map(move |piece| {
-            let (open_start, open_end) = (self.edges.open_start || piece > 0, self.edges.open_end || piece + 1 < count);
-            Self { weight: self.weight, ..Self::new(cut(piece)..cut(piece + 1), Edges { open_start, open_end }) }
+            let (open_start, open_end) =
+                (self.censoring.open_start || piece > 0, self.censoring.open_end || piece + 1 < count);
+            Self { weight: self.weight, ..Self::new(cut(piece)..cut(piece + 1), Censoring { open_start, open_end }) }
         })
     }
 }
@@ -75,8 +77,8 @@ pub(crate) struct Encoded {
 
 impl Encoded {
     /// Adds a case.
-    pub fn push(&mut self, steps: Vec<Step>, edges: Edges, has_time: bool) {
-        self.spans.push(Span::new(self.symbols.len()..self.symbols.len() + steps.len(), edges));
+    pub fn push(&mut self, steps: Vec<Step>, censoring: Censoring, has_time: bool) {
+        self.spans.push(Span::new(self.symbols.len()..self.symbols.len() + steps.len(), censoring));
         self.symbols.extend(steps.iter().map(|step| step.symbol));
         self.delays.extend(steps.iter().filter(|_| has_time).map(|step| step.delay));
         self.bins.extend(steps.iter().filter(|_| has_time).map(|step| step.bin));
@@ -131,7 +133,7 @@ impl<'a> Cases<'a> {
     }
 
     pub fn empty_count(&self) -> u32 {
-        self.spans.iter().filter(|span| span.len() == 0 && !span.edges.open_end).count() as u32
+        self.spans.iter().filter(|span| span.len() == 0 && !span.censoring.open_end).count() as u32
     }
 
     /// The cases in random order, with any that is longer than `longest` cut into pieces.

@@ -18,7 +18,13 @@ pub struct DecodeOptions {
 
 impl<'a> Run<'a> {
     /// The state of every event of the log: the one that it leads to or, in an HMM, is emitted in on the likeliest path.
+    ///
+    /// A passive event has none, and gets `u32::MAX`.
     pub fn states(&self) -> Vec<u32> {
+        self.with_passive.with_passive(self.active_states(), u32::MAX)
+    }
+
+    pub(crate) fn active_states(&self) -> Vec<u32> {
         with_process!(&self.model.fitted, process => process.states(&self.cases()))
     }
 
@@ -38,7 +44,7 @@ impl<'a> Run<'a> {
             with_process!(&self.model.fitted, process => process.state_descriptions(&self.model.encoding));
         let columns =
             [Some("state"), descriptions.is_some().then_some("state_name"), options.confidence.then_some("confidence")];
-        let (states, log) = (self.states(), self.log);
+        let (states, log) = (self.active_states(), self.log);
         // Shared, so that the rows of a long case are made one at a time.
         let shared = Arc::new((self, states, descriptions));
         log.event_table(&columns.into_iter().flatten().collect::<Vec<_>>(), options.last_only, move |case| {

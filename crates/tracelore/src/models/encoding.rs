@@ -6,14 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::cases::{Encoded, NO_BIN, Span};
 use super::options::Endings;
 use super::timing::Timing;
+use crate::Progress;
 use crate::formats::ReadOptions;
 use crate::log::times::NO_DELAY;
-use crate::log::{Edges, Log, Reading};
+use crate::log::{Alphabet, Censoring, Log, Reading, Symbol};
 use crate::words::{END, count, thousands};
-use crate::{Progress, secrets};
-
-/// An index into an [`Encoding`]'s events, or one of the few after them that [`Shape`] names.
-pub(crate) type Symbol = u16;
 
 pub(crate) const MAX_EVENT_TYPES: usize = 65_000;
 
@@ -32,11 +29,11 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub fn unseen(self) -> Symbol {
-        self.symbols as Symbol
+        Symbol::new(self.symbols)
     }
 
     pub fn end(self) -> Symbol {
-        self.unseen() + 1
+        self.unseen().after(1)
     }
 
     /// The chances that a case has events and that it has none, given how many had and had not.
@@ -53,8 +50,7 @@ impl Shape {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Encoding {
-    /// The known event types, sorted.
-    pub events: Vec<String>,
+    pub events: Alphabet,
     pub timing: Option<Timing>,
     pub endings: Endings,
     /// The mean number of events in a case, for samples from a model without endings.
@@ -74,26 +70,22 @@ impl Encoding {
         ReadOptions { like: self.reading.clone(), ..options }
     }
 
-    pub fn symbol(&self, name: &str) -> Symbol {
-        let known = secrets::position(&self.events, name).map(|at| at as Symbol);
-        known.or(self.others).unwrap_or(self.shape().unseen())
-    }
-
     /// What to call an outcome.
     pub fn name(&self, symbol: Symbol) -> &str {
         let other = if symbol == self.shape().unseen() { "(unseen event)" } else { END };
-        self.events.get(usize::from(symbol)).map_or(other, String::as_str)
+        self.events.name(symbol).unwrap_or(other)
     }
 
-    /// Puts `log` in this encoding's terms, and remarks on whatever in it the model cannot use.
+    /// Puts the active events of `log` in this encoding's terms, and remarks on whatever in it the model cannot use.
     pub fn encode(&self, log: &Log, progress: &dyn Progress) -> Encoded {
+        let log = log.active();
         let encoded = self.encode_with(log, if self.timing.is_some() { log.delays() } else { Vec::new() });
         let unseen = encoded.symbols.iter().filter(|&&symbol| symbol == self.shape().unseen()).count();
         if unseen > 0 {
             let (unseen, all) = (thousands(unseen), count(log.event_count(), "event"));
             progress.remark(&format!("The model has never seen the type of {unseen} of the {all}."));
         }
-        let cut_off = encoded.spans.iter().filter(|span| span.edges != Edges::default()).count();
+        let cut_off = encoded.spans.iter().filter(|span| span.censoring != Censoring::default()).count();
         if self.endings == Endings::Auto && cut_off > 0 {
             let cases = count(cut_off, "case");
             progress.remark(&format!("{cases} may reach beyond the log, so a start or an ending is not scored. `score --endings all` takes all as whole."));
@@ -105,32 +97,22 @@ impl Encoding {
     }
 
     /// The same, given the log's `delays` in its own unit.
-    pub(super) fn encode_with(&self, log: &Log, mut delays: Vec<i64>) -> Encoded {
-        const CHUNK: usize = 1 << 16;
-        let symbols: Vec<Symbol> = log.event_types().map(|name| self.symbol(name)).collect();
-        let symbols: Vec<Symbol> =
-            log.events.par_iter().with_min_len(CHUNK).map(|&event| symbols[event as usize]).collect();
-        let bins = match self.timing.as_ref().zip(log.clock()) {
-            Some((timing, (_, unit))) => (delays.par_iter_mut().with_min_len(CHUNK))
-                .map(|delay| {
-                    if *delay == NO_DELAY {
-                        return NO_BIN;
-                    }
-                    if unit.decimals != timing.unit.decimals {
-                        *delay = unit.convert(*delay, timing.unit);
-                    }
-                    timing.bins.index(*delay) as u8
-                })
-                .collect(),
-            None => Vec::new(),
+    pub(super) fn encode_with(&self, log: &Log, delays: Vec<i64>) -> Encoded {
+        let symbols = self.events.encode(log, self.others.unwrap_or(self.events.unseen()));
+        let delays = log.delays_in(delays, self.timing.as_ref().map(|timing| timing.unit));
+        let bin = |&delay: &i64| match &self.timing {
+            Some(timing) if delay != NO_DELAY => timing.bins.index(delay) as u8,
+            _ => NO_BIN,
         };
-        let edges = if self.endings == Endings::Auto || log.known_edges.is_some() { log.edges() } else { Vec::new() };
+        let bins = delays.par_iter().with_min_len(1 << 16).map(bin).collect();
+        let censoring =
+            if self.endings == Endings::Auto || log.known_censoring.is_some() { log.censoring() } else { &[] };
         let spans = (log.cases().enumerate())
             .map(|(case, events)| {
-                let mut edges = edges.get(case).copied().unwrap_or(self.endings.unjudged());
+                let mut censoring = censoring.get(case).copied().unwrap_or(self.endings.unjudged());
                 // An event that was never seen is no more expected in the middle of a case, so it is always scored.
-                edges.open_start = edges.open_start && symbols[events.start] != self.shape().unseen();
-                Span::new(events, edges)
+                censoring.open_start = censoring.open_start && symbols[events.start] != self.shape().unseen();
+                Span::new(events, censoring)
             })
             .collect();
         Encoded { symbols, delays, bins, spans }
@@ -138,7 +120,7 @@ impl Encoding {
 
     pub fn is_sound(&self) -> bool {
         (1..=MAX_EVENT_TYPES).contains(&self.events.len())
-            && self.events.is_sorted_by(|before, after| before < after)
+            && self.events.0.is_sorted_by(|before, after| before < after)
             && self.timing.as_ref().is_none_or(Timing::is_sound)
             && self.others.is_none_or(|others| others < self.shape().unseen())
             && (0.0..=f64::from(u32::MAX)).contains(&self.mean_length)

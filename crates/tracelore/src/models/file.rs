@@ -61,7 +61,7 @@ impl Model {
             Fitted::Hmm(hmm) => Saved::Hmm(hmm.saved.clone().into()),
             Fitted::Lstm(lstm) => Saved::Lstm(lstm.save()),
         };
-        write_json(Some(&self.encoding), model, self.delays.clone(), out)
+        write_json(Some(&self.encoding), model, (*self.delays).clone(), out)
     }
 
     /// Reads a model file as [`AnyModel::load`] does, and refuses one that has no probabilities.
@@ -123,7 +123,7 @@ impl AnyModel {
                 Saved::Hmm(saved) => Fitted::Hmm(Hmm::load(*saved, shape?)?),
                 Saved::Lstm(saved) => Fitted::Lstm(Lstm::load(saved, shape?)?),
             };
-            delays.is_sound().then_some(Self::Generative(Model { fitted, encoding: encoding?, delays }))
+            delays.is_sound().then_some(Self::Generative(Model { fitted, encoding: encoding?, delays: delays.into() }))
         })
     }
 }

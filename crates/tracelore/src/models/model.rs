@@ -85,7 +85,7 @@ pub(crate) use with_process;
 pub struct Model {
     pub(crate) encoding: Encoding,
     pub(crate) fitted: Fitted,
-    pub(crate) delays: StepDelays,
+    pub(crate) delays: Box<StepDelays>,
 }
 
 impl Model {
@@ -128,7 +128,7 @@ impl Model {
             delays = StepDelays::of_steps(&sketch_steps(cases));
             with_process!(&fitted, process => delays.add_states(process, cases));
         }
-        Self { encoding: cases.encoding.clone(), fitted, delays }
+        Self { encoding: cases.encoding.clone(), fitted, delays: delays.into() }
     }
 
     /// The model of what was `fitted` to `cases`, with their delays.

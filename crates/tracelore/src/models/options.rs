@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::log::Edges;
+use crate::log::Censoring;
 use crate::log::decimal::Decimal;
 use crate::stats::DEFAULT_SEED;
 use crate::words::named_enum;
@@ -26,9 +26,9 @@ named_enum! {
 }
 
 impl Endings {
-    /// The edges of a case that is not judged by the log's times.
-    pub(crate) fn unjudged(self) -> Edges {
-        Edges { open_start: false, open_end: self == Self::None }
+    /// The censoring of a case that is not judged by the log's times.
+    pub(crate) fn unjudged(self) -> Censoring {
+        Censoring { open_start: false, open_end: self == Self::None }
     }
 }
 

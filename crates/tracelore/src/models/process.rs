@@ -5,10 +5,11 @@ use std::ops::AddAssign;
 use rayon::prelude::*;
 
 use super::cases::{Cases, Encoded, Span, Step};
-use super::encoding::{Encoding, Symbol};
+use super::encoding::Encoding;
 use super::graph::Graph;
 use super::step_delays::StepDelays;
 use crate::Table;
+use crate::log::Symbol;
 
 /// A log-probability, in natural logarithms, as the sum of its parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -107,10 +108,10 @@ pub(crate) trait Process: Sync {
     /// Passes each event's terms to `visit`, and returns the cursor after the last.
     #[inline]
     fn walk(&self, encoded: &Encoded, span: Span, mut visit: impl FnMut(&Self::Cursor, Terms)) -> Self::Cursor {
-        let mut cursor = self.start(span.edges.open_start);
+        let mut cursor = self.start(span.censoring.open_start);
         for (index, step) in encoded.steps(span).enumerate() {
             let terms = self.advance(&mut cursor, step);
-            visit(&cursor, if index == 0 && span.edges.open_start { Terms::default() } else { terms });
+            visit(&cursor, if index == 0 && span.censoring.open_start { Terms::default() } else { terms });
         }
         cursor
     }
@@ -123,7 +124,7 @@ pub(crate) trait Process: Sync {
             sum += terms;
             visit(terms);
         });
-        Terms { ending: if span.edges.open_end { 0.0 } else { self.ending(&cursor) }, ..sum }
+        Terms { ending: if span.censoring.open_end { 0.0 } else { self.ending(&cursor) }, ..sum }
     }
 
     /// The terms of each case.

@@ -1,11 +1,12 @@
 //! A model run over a log: scores and predictions.
 
 use super::cases::{Cases, Encoded, Span};
-use super::encoding::{Encoding, Symbol};
+use super::encoding::Encoding;
 use super::model::{Model, with_process};
 use super::options::Endings;
 use super::process::{Process, Terms};
 use crate::log::Log;
+use crate::log::Symbol;
 use crate::table::PART_ROWS;
 use crate::{Cell, Progress, Table};
 
@@ -14,7 +15,9 @@ const PERCENTILES: [f64; 3] = [0.1, 0.5, 0.9];
 /// A log as one model sees it. Made by [`Model::run`].
 pub struct Run<'a> {
     pub(crate) model: &'a Model,
+    /// The events that it goes by, which leaves out passive ones.
     pub(crate) log: &'a Log,
+    pub(super) with_passive: &'a Log,
     pub(crate) encoded: Encoded,
 }
 
@@ -44,13 +47,15 @@ pub(crate) fn case_table<'a>(
 impl Model {
     /// Prepares to score, decode or predict the cases of `log`.
     pub fn run<'a>(&'a self, log: &'a Log, progress: &dyn Progress) -> Run<'a> {
-        Run { model: self, log, encoded: self.encoding.encode(log, progress) }
+        self.run_with_endings(log, self.encoding.endings, progress)
     }
 
     /// The same, scoring these `endings` in place of those that the model was learned with, if it has any.
     pub fn run_with_endings<'a>(&'a self, log: &'a Log, endings: Endings, progress: &dyn Progress) -> Run<'a> {
         let endings = if self.encoding.shape().has_endings { endings } else { Endings::None };
-        Run { model: self, log, encoded: Encoding { endings, ..self.encoding.clone() }.encode(log, progress) }
+        let changed = (endings != self.encoding.endings).then(|| Encoding { endings, ..self.encoding.clone() });
+        let encoded = changed.as_ref().unwrap_or(&self.encoding).encode(log, progress);
+        Run { model: self, log: log.active(), with_passive: log, encoded }
     }
 }
 
@@ -74,7 +79,7 @@ impl<'a> Run<'a> {
         with_process!(&self.model.fitted, process => process.score(&self.cases()))
     }
 
-    /// The log-probability of each event of `case`. The last carries the ending.
+    /// The log-probability of each event of `case` but the passive ones. The last carries the ending.
     pub fn event_terms(&self, case: usize) -> Vec<Terms> {
         let (span, mut events) = (self.encoded.spans[case], Vec::new());
         let sum = with_process!(&self.model.fitted, process => process.score_case(&self.encoded, span, |terms| events.push(terms)));
@@ -85,14 +90,14 @@ impl<'a> Run<'a> {
     /// The `count` likeliest things to come after the first `seen` events of `case`.
     pub fn predictions(&self, case: usize, seen: usize, count: usize) -> Vec<Prediction<'a>> {
         let (span, events) = (self.encoded.spans[case], self.log.case_events(case));
-        let seen = Span::new(events.start..events.start + seen.min(events.len()), span.edges);
+        let seen = Span::new(events.start..events.start + seen.min(events.len()), span.censoring);
         with_process!(&self.model.fitted, process => self.predict(process, seen, count))
     }
 
     fn predict(&self, process: &impl Process, seen: Span, count: usize) -> Vec<Prediction<'a>> {
         let (encoding, shape) = (&self.model.encoding, self.model.encoding.shape());
         let cursor = process.walk(&self.encoded, seen, |_, _| ());
-        let mut outcomes: Vec<(Symbol, f64)> = (0..).zip(process.next_outcomes(&cursor)).collect();
+        let mut outcomes: Vec<(Symbol, f64)> = Symbol::all().zip(process.next_outcomes(&cursor)).collect();
         outcomes.retain(|&(symbol, probability)| symbol != shape.unseen() && probability > 0.0);
         let likelier = |one: &(Symbol, f64), other: &(Symbol, f64)| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0));
         if count < outcomes.len() {

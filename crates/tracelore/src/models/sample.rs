@@ -6,9 +6,10 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::cases::{NO_BIN, Step};
-use super::encoding::{Encoding, Shape, Symbol};
+use super::encoding::{Encoding, Shape};
 use super::model::{Model, with_process};
 use super::process::Process;
+use crate::log::Symbol;
 use crate::log::times::{NO_DELAY, Times};
 use crate::log::{Clock, Log};
 use crate::stats::{DEFAULT_SEED, Random, seeded};
@@ -68,7 +69,7 @@ impl Model {
 /// The running sums of the chances of what may come after `cursor`.
 fn cumulative<P: Process>(process: &P, cursor: &P::Cursor, shape: Shape) -> Vec<f64> {
     let mut sums = process.next_outcomes(cursor);
-    sums[usize::from(shape.unseen())] = 0.0;
+    sums[shape.unseen().index()] = 0.0;
     sums.iter_mut().fold(0.0, |before, sum| {
         *sum += before;
         *sum
@@ -89,7 +90,7 @@ fn draw_case(
         let place = process.finite_state(&cursor).and_then(|state| kept.get(state)).unwrap_or(&passing);
         let sums = place.get_or_init(|| cumulative(process, &cursor, shape));
         let point = random.random::<f64>() * sums[sums.len() - 1];
-        let symbol = sums.partition_point(|&sum| sum <= point) as Symbol;
+        let symbol = Symbol::new(sums.partition_point(|&sum| sum <= point));
         if symbol >= shape.end() {
             break;
         }
@@ -116,14 +117,14 @@ fn log_of(cases: Vec<Vec<Step>>, encoding: &Encoding) -> Log {
     let has_delays = encoding.timing.as_ref().is_some_and(|timing| timing.first_delays);
     let mut ticks = Vec::new();
     for steps in cases {
-        log.events.extend(steps.iter().map(|step| u32::from(step.symbol)));
+        log.events.extend(steps.iter().map(|step| step.symbol));
         log.case_ends.push(log.events.len() as u32);
         ticks.extend(steps.iter().scan(0_i64, |time, step| {
             *time = time.saturating_add(step.delay.max(0));
             Some(if has_delays { step.delay } else { *time })
         }));
     }
-    log.keep_used_types(encoding.events.iter().map(String::as_str));
+    log.keep_used_types(encoding.events.names());
     let clock = if has_delays { Clock::Delay } else { Clock::Number };
     log.times = encoding.timing.as_ref().map(|timing| Times { clock, unit: timing.unit, ticks, offsets: Vec::new() });
     log

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cases::{Cases, Span};
-use super::encoding::Symbol;
 use super::process::Process;
+use crate::log::Symbol;
 use crate::stats::{Bucket, Distribution, Sketches};
 
 /// Each table keeps its busiest entries, up to this many ranges in all. That bounds the size of a model's file.
@@ -92,7 +92,7 @@ impl StepDelays {
         }
         let sample = cases.sample(SITUATED_EVENTS, seed);
         let situated = sketch(&sample, SITUATED_EVENTS / 8, |span, _, add| {
-            let (mut cursor, mut previous) = (process.start(span.edges.open_start), None);
+            let (mut cursor, mut previous) = (process.start(span.censoring.open_start), None);
             for step in sample.encoded.steps(span) {
                 if step.bin().is_some() {
                     let key = (process.situation(&cursor, step.symbol), (previous, step.symbol));

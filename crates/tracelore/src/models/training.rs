@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use super::cases::{Cases, Encoded};
-use super::encoding::{Encoding, MAX_EVENT_TYPES, Symbol};
+use super::encoding::{Encoding, MAX_EVENT_TYPES};
 use super::options::{Endings, LearnOptions};
 use super::timing::Timing;
-use crate::log::Log;
 use crate::log::label::verdict;
 use crate::log::times::NO_DELAY;
+use crate::log::{Alphabet, Log};
 use crate::secrets::Masker;
 use crate::stats::thinned;
 use crate::words::{count, quoted, thousands};
@@ -35,7 +35,7 @@ pub(crate) fn checked_events<'a>(
     names: impl Iterator<Item = &'a str>,
     keep_secrets: bool,
     progress: &dyn Progress,
-) -> Result<Vec<String>> {
+) -> Result<Alphabet> {
     let masker = Masker::of_names();
     let mut names: Vec<String> =
         names.map(|name| if keep_secrets { name.into() } else { masker.text(name).into() }).collect();
@@ -45,7 +45,7 @@ pub(crate) fn checked_events<'a>(
     let (found, limit) = (thousands(names.len()), thousands(MAX_EVENT_TYPES));
     match names.len() {
         0 => Err(Error::Unsuitable("the cases have no events to learn from".to_owned())),
-        1..=MAX_EVENT_TYPES => Ok(names),
+        1..=MAX_EVENT_TYPES => Ok(Alphabet(names)),
         _ => Err(Error::Unsuitable(format!(
             "the log has {found} event types and the limit is {limit}; choose a column with fewer values with --event"
         ))),
@@ -99,9 +99,10 @@ impl Training {
         most_types: Option<usize>,
         progress: &dyn Progress,
     ) -> Result<Self> {
+        let log = log.active();
         let events = || chosen.iter().flat_map(|&case| log.case_events(case));
         let mut used: Vec<(usize, &str)> = log.event_types().map(|name| (0, name)).collect();
-        events().for_each(|event| used[log.events[event] as usize].0 += 1);
+        events().for_each(|event| used[log.events[event]].0 += 1);
         used.retain(|&(count, _)| count > 0);
         let folded_from = most_types.filter(|&most| used.len() > most);
         if let Some(most) = folded_from {
@@ -109,7 +110,7 @@ impl Training {
             used.splice(most - 1.., [(0, RARE_TYPES)]);
         }
         let names = checked_events(used.into_iter().map(|(_, name)| name), options.keep_secrets, progress)?;
-        let others = folded_from.and_then(|_| names.iter().position(|name| name == RARE_TYPES));
+        let others = folded_from.and_then(|_| names.find(RARE_TYPES));
         let (delays, event_count) = (log.delays(), events().count());
         let timing = log.clock().and_then(|(_, unit)| {
             let longest = events().map(|event| delays[event]).max().filter(|&longest| longest != NO_DELAY)?;
@@ -125,13 +126,13 @@ impl Training {
             endings: options.endings,
             mean_length: event_count as f64 / chosen.len() as f64,
             reading: log.stored_reading(options.keep_secrets),
-            others: others.map(|at| at as Symbol),
+            others,
         };
         let mut encoded = encoding.encode_with(log, delays);
         if chosen.len() < log.case_count() {
             encoded.spans = chosen.iter().map(|&case| encoded.spans[case]).collect();
         }
-        if encoded.spans.iter().all(|span| span.edges.open_end) {
+        if encoded.spans.iter().all(|span| span.censoring.open_end) {
             encoding.endings = Endings::None;
         }
         Ok(Self { encoding, encoded, chosen: chosen.to_vec() })

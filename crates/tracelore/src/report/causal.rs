@@ -7,7 +7,7 @@ use super::dot::dot;
 use super::export::format_of;
 use super::svg::svg;
 use crate::debrief::Episodes;
-use crate::log::{Certainty, LinkKind, Story};
+use crate::log::{CausalGraph, Certainty, LinkKind};
 use crate::models::{Edge, Graph, Node};
 use crate::words::{count, named_enum};
 use crate::{Result, Table, write_file};
@@ -26,24 +26,24 @@ named_enum! {
     }
 }
 
-/// A story's graph, in full or folded.
+/// A causal graph to be shown, in full or folded.
 #[derive(Clone, Copy)]
-pub struct CausalGraph<'a> {
+pub struct GraphExport<'a> {
     /// The actions and their links.
-    pub story: &'a Story,
+    pub graph: CausalGraph<'a>,
     /// The episodes, if they are to be the nodes.
     pub episodes: Option<&'a Episodes<'a>>,
 }
 
-impl<'a> CausalGraph<'a> {
+impl<'a> GraphExport<'a> {
     /// A row for each node.
     pub fn nodes(self) -> Table<'a> {
-        self.episodes.map_or_else(|| self.story.action_table(), Episodes::table)
+        self.episodes.map_or_else(|| self.graph.action_table(), Episodes::table)
     }
 
     /// A row for each edge.
     pub fn edges(self) -> Table<'a> {
-        self.episodes.map_or_else(|| self.story.link_table(), Episodes::edge_table)
+        self.episodes.map_or_else(|| self.graph.link_table(), Episodes::edge_table)
     }
 
     /// Writes the graph in this `format`, or else the one that the name implies. `-` is standard output.
@@ -58,7 +58,7 @@ impl<'a> CausalGraph<'a> {
 
     fn write_json(self, out: &mut dyn Write) -> io::Result<()> {
         for (start, table) in
-            [("{\"nodes\":", self.nodes()), (",\n\"edges\":", self.edges()), (",\n\"gaps\":", self.story.gap_table())]
+            [("{\"nodes\":", self.nodes()), (",\n\"edges\":", self.edges()), (",\n\"gaps\":", self.graph.gap_table())]
         {
             out.write_all(start.as_bytes())?;
             table.write_json(out)?;
@@ -78,15 +78,14 @@ impl<'a> CausalGraph<'a> {
     }
 
     fn drawing(self) -> Graph {
-        let (story, log) = (self.story, self.story.actions());
+        let (graph, log) = (self.graph, self.graph.log);
         let node = |name: &str, action: usize, size: usize| {
             let mut details = vec![log.case_name(log.case_of(action)).to_owned()];
             details.extend(log.place(action).into_iter().chain((size > 1).then(|| count(size, "action"))));
-            details.extend(story.gaps_of(action).iter().map(|gap| format!("gap: {gap}")));
-            Node { label: name.to_owned(), details, is_final: story.marks(action).key_moment, state: None }
+            details.extend(graph.gaps_of(action).iter().map(|gap| format!("gap: {gap}")));
+            Node { label: name.to_owned(), details, is_final: log.marks(action).key_moment, state: None }
         };
-        let edge =
-            |from: u32, to: u32, label: String| Edge { from: from as usize, to: to as usize, label, ..Edge::default() };
+        let edge = |from: usize, to: usize, label: String| Edge { from, to, label, ..Edge::default() };
         match self.episodes {
             Some(episodes) => Graph {
                 nodes: episodes
@@ -94,11 +93,15 @@ impl<'a> CausalGraph<'a> {
                     .iter()
                     .map(|episode| node(episodes.name(episode), episode.actions.start, episode.actions.len()))
                     .collect(),
-                edges: episodes.edges.iter().map(|&(from, to, links)| edge(from, to, count(links, "link"))).collect(),
+                edges: episodes
+                    .edges
+                    .iter()
+                    .map(|&(from, to, links)| edge(from as usize, to as usize, count(links, "link")))
+                    .collect(),
             },
             None => Graph {
                 nodes: (0..log.event_count()).map(|action| node(log.event_name(action), action, 1)).collect(),
-                edges: (story.links().iter())
+                edges: (graph.links().iter())
                     .map(|link| Edge {
                         detail: if link.certainty == Certainty::Certain {
                             String::new()
@@ -106,7 +109,7 @@ impl<'a> CausalGraph<'a> {
                             link.certainty.to_string()
                         },
                         dashed: link.kind == LinkKind::Continuity,
-                        ..edge(link.cause, link.effect, story.fact(link))
+                        ..edge(link.cause.index(), link.effect.index(), graph.fact(link))
                     })
                     .collect(),
             },

@@ -9,7 +9,7 @@ mod layout;
 mod page;
 mod svg;
 
-pub use causal::{CausalGraph, GraphFormat};
+pub use causal::{GraphExport, GraphFormat};
 use curves::curves;
 pub use dot::dot;
 #[doc(hidden)]

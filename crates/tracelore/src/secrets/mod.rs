@@ -7,10 +7,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashSet;
 
-pub(crate) use find::{is_secret_name, secrets_in};
+use find::{is_outcome, places_in};
+pub(crate) use find::{is_secret_name, opens_something, secrets_in};
 
 use crate::Progress;
-use crate::words::{WILDCARD, count};
+use crate::words::{WILDCARD, count, without_colours};
 
 /// What stands for a secret in quoted text.
 pub(crate) const STARS: &str = "***";
@@ -42,24 +43,30 @@ impl Masker {
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let (mut masked, mut end) = (String::new(), 0);
-        for secret in secrets_in(text) {
+        let (original, text) = (text, &*without_colours(text));
+        // An event type is the same whether or not its secret was left empty.
+        for secret in places_in(text).filter(|secret| self.is_for_names || !secret.value.is_empty()) {
             // Mining may or may not have left the quotes around a wildcard, and both must give the same name.
             let replaced = if self.is_for_names { secret.with_quotes } else { secret.value.clone() };
             masked.extend([&text[end..replaced.start], self.hide(&text[secret.value])]);
             end = replaced.end;
         }
-        if end == 0 { text.into() } else { (masked + &text[end..]).into() }
+        if end == 0 { original.into() } else { (masked + &text[end..]).into() }
     }
 
     /// The `value` of the field called `name`.
     pub fn field<'a>(&self, name: &str, value: &'a str) -> Cow<'a, str> {
-        if is_secret_name(name) && !value.is_empty() { self.hide(value).into() } else { self.text(value) }
+        if is_secret_name(name) && !value.is_empty() && !is_outcome(value) {
+            self.hide(value).into()
+        } else {
+            self.text(value)
+        }
     }
 
     /// `text`, which may repeat some `known` secrets without their names.
-    pub fn known(&self, text: &str, known: &[&str]) -> String {
+    pub fn known(&self, text: &str, known: &[Cow<str>]) -> String {
         let mut text = self.text(text).into_owned();
-        for secret in known.iter().filter(|secret| secret.contains(char::is_alphanumeric)) {
+        for secret in known.iter().map(|secret| &**secret).filter(|secret| secret.contains(char::is_alphanumeric)) {
             let is_apart = |&at: &usize| {
                 !text[..at].ends_with(char::is_alphanumeric)
                     && !text[at + secret.len()..].starts_with(char::is_alphanumeric)
@@ -88,10 +95,4 @@ impl Masker {
     pub fn remark(&self, progress: &dyn Progress) {
         self.report().iter().for_each(|text| progress.remark(text));
     }
-}
-
-/// Where the event type `name` is among the `sorted` ones of a model, which may have masked it.
-pub(crate) fn position(sorted: &[String], name: &str) -> Option<usize> {
-    let find = |name: &str| sorted.binary_search_by(|known| known.as_str().cmp(name)).ok();
-    find(name).or_else(|| find(&Masker::of_names().text(name)))
 }

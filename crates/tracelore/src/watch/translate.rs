@@ -6,7 +6,7 @@ use crate::causes::{Outcome, Replay, Rules};
 use crate::detect::{Event, Monitor, Profile};
 use crate::formats::Chunk;
 use crate::log::record::Problem;
-use crate::log::{Clock, Format, Unit, is_loosely};
+use crate::log::{Clock, Format, Unit, Value, is_loosely};
 
 /// Facts are not forgotten while there are fewer than this.
 const FEW_FACTS: usize = 200_000;
@@ -92,17 +92,18 @@ impl<'a> Translator<'a> {
         monitor: &mut Monitor,
     ) -> Result<(), Problem> {
         let log = &from.chunk.log;
+        let group = from.group_attribute.and_then(|index| log.attribute(record, index)).map(Value::text);
         let event = Event {
             time: self.ticks(from, record, false),
             delay: self.ticks(from, record, true),
             line: Some(line),
-            group: from.group_attribute.and_then(|index| log.attribute(record, index)),
+            group: group.as_deref(),
             ..Event::new(log.case_name(case), log.event_name(record))
         };
         if let Some(times) = &log.times {
             monitor.set_clock(times.clock, times.offsets.get(record).copied());
         }
-        let Some(((_, replay), kind)) = self.rules.as_mut().zip(from.kinds[log.events[record] as usize]) else {
+        let Some(((_, replay), kind)) = self.rules.as_mut().zip(from.kinds[log.events[record]]) else {
             monitor.observe(&event);
             return Ok(());
         };

@@ -24,7 +24,7 @@ fn a_reason_points_at_the_odd_event() {
     let (baseline, log) = (read("a b c\n".repeat(50)), read("a b c\na b a b c\n"));
     let verdicts = detect(&log, Baseline::Log(&baseline), &BOX_PLOT, &Silent).unwrap().verdicts;
     assert!(!verdicts[0].unusual && verdicts[1].unusual);
-    assert_eq!(verdicts[1].odd_events, [5]);
+    assert_eq!(verdicts[1].odd_events, [5.into()]);
     assert!(
         verdicts[1].reason.starts_with("a came after b (line 2)") && verdicts[1].reason.contains("is c"),
         "{}",

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 use tracelore::formats::ReadOptions;
+use tracelore::log::Value;
 use tracelore::models::{AnyModel, LabelMethod, LabelOptions, Labeller, Templates};
 use tracelore::{Log, Silent};
 
@@ -189,7 +190,7 @@ fn conll_files_read_alike_however_they_part_fields_and_cases() {
     ] {
         let log = labelled(text);
         assert_eq!(outline(&log), wanted);
-        assert_eq!(log.attributes(1).collect::<Vec<_>>(), [(0, "#"), (1, "O")]);
+        assert_eq!(log.attributes(1).collect::<Vec<_>>(), [(0, Value::Text("#")), (1, Value::Text("O"))]);
     }
 }
 

@@ -133,11 +133,11 @@ fn events_that_share_an_id_are_linked_as_inferred() {
         ["2 3 cause shared id(payment_id 7) inferred", "3 5 cause shared id(payment_id 7) inferred"]
     );
     let log = try_read(jobs(20, java), &ReadOptions { infers_links: true, ..ReadOptions::default() }).unwrap();
-    let story = log.story().unwrap();
-    assert!(story.links().iter().all(|link| link.certainty == Certainty::Inferred));
+    let graph = log.causal_graph().unwrap();
+    assert!(graph.links().iter().all(|link| link.certainty == Certainty::Inferred));
     assert!(
-        story
-            .explain(story.action_at(48, None).unwrap(), 9)
+        graph
+            .explain(graph.action_at(48, None).unwrap(), 9)
             .to_string()
             .contains("line 46, through shared id(job-15) [inferred]")
     );

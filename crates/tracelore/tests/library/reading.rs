@@ -2,7 +2,7 @@ use std::io::Write;
 
 use tracelore::Silent;
 use tracelore::formats::{self, ReadOptions};
-use tracelore::log::{Columns, Format};
+use tracelore::log::{Columns, Format, Value};
 
 use crate::support::*;
 
@@ -87,7 +87,10 @@ fn ties_keep_file_order_and_lines_and_attributes_follow_their_events() {
     let log = read("case,event,time,note\nx,z,5,\"two\nlines\"\n\nx,a,5,tie\nx,m,1,first\n");
     assert_eq!(outline(&log), ["x: m z+4 a+0"]);
     let details = |event| (log.origin(event).unwrap().1, log.attributes(event).next().unwrap().1);
-    assert_eq!([0, 1, 2].map(details), [(6, "first"), (2, "two\nlines"), (5, "tie")]);
+    assert_eq!(
+        [0, 1, 2].map(details),
+        [(6, "first"), (2, "two\nlines"), (5, "tie")].map(|(line, text)| (line, Value::Text(text)))
+    );
 }
 
 #[test]
@@ -162,7 +165,7 @@ fn blocks_are_cut_between_records() {
     for (case, event) in log.cases_and_events() {
         let index = rows - log.time(event).unwrap().parse::<usize>().unwrap();
         assert_eq!((case, log.origin(event).unwrap().1 as usize), (index % 1000, 2 + 2 * index));
-        assert!(log.attributes(event).next().unwrap().1.ends_with(&format!("\"\n,{index}")));
+        assert!(log.attributes(event).next().unwrap().1.text().ends_with(&format!("\"\n,{index}")));
         assert!(log.delay(case, event).is_none_or(|delay| delay == 1000));
     }
 }

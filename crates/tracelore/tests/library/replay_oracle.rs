@@ -180,7 +180,7 @@ proptest! {
         let log = with_rules(&rule_file(&rules), &text).unwrap();
         world.links.sort();
         prop_assert_eq!(links(&log), world.links);
-        let gaps = rows(log.story().unwrap().gap_table());
+        let gaps = rows(log.causal_graph().unwrap().gap_table());
         prop_assert_eq!(gaps.iter().map(|row| format!("{} {} {}", row[0], row[3], row[4])).collect::<Vec<_>>(), world.gaps);
     }
 }

@@ -12,10 +12,15 @@ fn through(log: &Log, format: Format) -> Log {
     formats::read(&[path], &ReadOptions::default(), &Silent).unwrap()
 }
 
-fn details(log: &Log) -> Vec<(Option<String>, Vec<&str>)> {
-    let is_note = |&(index, _): &(usize, &str)| log.attribute_names().nth(index) == Some("note");
+fn details(log: &Log) -> Vec<(Option<String>, Vec<String>)> {
+    let is_note = |&(index, _): &(usize, tracelore::log::Value)| log.attribute_names().nth(index) == Some("note");
     (0..log.event_count())
-        .map(|event| (log.time(event), log.attributes(event).filter(is_note).map(|(_, value)| value).collect()))
+        .map(|event| {
+            (
+                log.time(event),
+                log.attributes(event).filter(is_note).map(|(_, value)| value.text().into_owned()).collect(),
+            )
+        })
         .collect()
 }
 

@@ -43,10 +43,10 @@ fn tacview_hits_are_traced_by_weapon_or_inferred_from_the_shooter() {
     ];
     assert_eq!(links(&log), wanted);
     assert_eq!(
-        outline(log.whole()),
+        outline(&log),
         ["A & B #1: fired_Missile fired_Shell+10", "A & B #2: was_hit was_hit+9 was_destroyed+1", "A & B #3: was_hit"]
     );
-    assert_eq!(log.story().unwrap().gaps()[0].to_string(), "needed recent_fire(1), which had expired");
+    assert_eq!(log.causal_graph().unwrap().gaps()[0].to_string(), "needed recent_fire(1), which had expired");
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_tacview_loss_says_what_kind_it_was_and_who_caused_it() {
         (5, unit(4, "Tank", "Enemies"), "HasBeenDestroyed", shooter),
         (6, unit(5, "Aircraft", "Allies"), "HasBeenDestroyed", String::new()),
     ]));
-    let nodes = rows(tracelore::report::CausalGraph { story: log.story().unwrap(), episodes: None }.nodes());
+    let nodes = rows(tracelore::report::GraphExport { graph: log.causal_graph().unwrap(), episodes: None }.nodes());
     let key: Vec<[&str; 2]> = nodes.iter().filter(|row| row[6] == "true").map(|row| [&*row[2], &row[7]]).collect();
     assert_eq!(
         key,
@@ -101,13 +101,16 @@ fn a_kill_leads_back_to_that_rounds_attacks_only() {
         lines.iter().enumerate().map(|(at, line)| format!("L 03/04/2020 - 10:00:0{at}: {line}\n")).collect::<String>(),
     );
     assert_eq!(links(&log)[1..], ["5 8 cause wound(Bob) certain", "7 8 cause wound(Bob) certain"]);
-    assert_eq!(rows(log.story().unwrap().gap_table())[0][..5], ["4", "Ann <3", "kill", "wound(Bob)", "cancelled"]);
-    assert_eq!(log.time(0).unwrap(), "2020-03-04T10:00:01");
+    assert_eq!(
+        rows(log.causal_graph().unwrap().gap_table())[0][..5],
+        ["4", "Ann <3", "kill", "wound(Bob)", "cancelled"]
+    );
+    assert_eq!(log.time(0).unwrap(), "2020-03-04T10:00:00");
 }
 
 #[test]
 fn a_log_that_merely_has_orders_is_not_taken_for_an_exercise() {
     for text in ["time,event,unit\n1,order,a\n2,path,a\n", "time,event,unit,goal\n1,order,a,x\n2,pay,a,\n3,ship,a,\n"] {
-        assert!(read(text).story().is_none());
+        assert!(read(text).causal_graph().is_none());
     }
 }

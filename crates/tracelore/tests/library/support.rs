@@ -73,7 +73,8 @@ pub fn with_rules(rules: &str, log: &str) -> Result<Log> {
 
 /// Each link as `cause_line effect_line kind fact certainty`, sorted.
 pub fn links(log: &Log) -> Vec<String> {
-    let mut links: Vec<String> = rows(log.story().unwrap().link_table()).iter().map(|row| row[..5].join(" ")).collect();
+    let mut links: Vec<String> =
+        rows(log.causal_graph().unwrap().link_table()).iter().map(|row| row[..5].join(" ")).collect();
     links.sort();
     links
 }

@@ -3,7 +3,7 @@
 use crate::detect::normal::Context;
 use crate::detect::reasons::Witness;
 use crate::detect::tape::{Step, Trace, Vocabulary};
-use crate::log::Edges;
+use crate::log::Censoring;
 
 pub(super) struct Case {
     pub group: usize,
@@ -30,8 +30,8 @@ pub(super) struct Case {
 
 impl Case {
     pub fn trace(&self, open_end: bool) -> Trace<'_> {
-        let edges = Edges { open_start: self.open_start, open_end: open_end || self.is_struck };
-        Trace { steps: &self.steps, edges, is_countable: edges == Edges::default(), recall: None }
+        let censoring = Censoring { open_start: self.open_start, open_end: open_end || self.is_struck };
+        Trace { steps: &self.steps, censoring, is_countable: censoring == Censoring::default(), recall: None }
     }
 
     /// Forgets all steps but the last, from which the next piece carries on.
@@ -54,7 +54,7 @@ pub(super) struct Testimony<'a> {
 impl Witness for Testimony<'_> {
     fn name(&self, step: usize) -> &str {
         let stranger = || Some(&*self.case.strangers.iter().find(|(at, _)| *at == step)?.1);
-        self.vocabulary.name(self.case.steps[step].symbol).or_else(stranger).unwrap_or_default()
+        self.vocabulary.events.name(self.case.steps[step].symbol).or_else(stranger).unwrap_or_default()
     }
 
     fn place(&self, step: usize) -> Option<String> {

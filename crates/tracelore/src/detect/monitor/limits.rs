@@ -4,9 +4,10 @@ use crate::detect::judge::{Panel, Tail};
 use crate::detect::normal::Context;
 use crate::detect::profile::Peers;
 use crate::detect::reasons::Reasoner;
-use crate::detect::tape::{Symbol, Vocabulary};
+use crate::detect::tape::Vocabulary;
 use crate::detect::views::View;
 use crate::log::ENDLESS;
+use crate::log::Symbol;
 
 /// Half of the false alarms are for single events, in equal parts, and half for whole cases.
 const EVENT_SHARE: f64 = 1.0 / 6.0;
@@ -63,7 +64,7 @@ impl<'a> Limits<'a> {
         limits
             .patience
             .iter_mut()
-            .zip(&vocabulary.long_pauses)
+            .zip(&vocabulary.long_pauses.0)
             .for_each(|(patience, long)| patience.is_unknown = long[1] == ENDLESS);
         limits
     }
@@ -82,7 +83,7 @@ impl<'a> Limits<'a> {
         {
             let ample = longest.saturating_add(1).saturating_mul(3);
             let limit = layout.delays.limit(&self.reasoner.normal.delays, pair, delay_limit);
-            let after = &mut all[from as usize];
+            let after = &mut all[from];
             after.overdue =
                 after.overdue.max(limit.map_or(ample, |limit| limit.clamp(longest, ample.saturating_mul(2))));
             after.ended = after.ended.max(ample);
@@ -91,7 +92,7 @@ impl<'a> Limits<'a> {
                 .quantile(tally, pair, 0.5)
                 .filter(|_| tally.pairs[pair as usize] as usize > self.peers.scores.len() / 2);
             let warm_up = if opens_cases.contains(&to) { usual.unwrap_or(0) } else { longest };
-            all[to as usize].warm_up = all[to as usize].warm_up.max(warm_up);
+            all[to].warm_up = all[to].warm_up.max(warm_up);
         }
         // Where nothing ever follows, a case waits as long as it typically does elsewhere, for what should not come.
         let mut known: Vec<i64> = all.iter().map(|patience| patience.ended).filter(|&ended| ended > 0).collect();
@@ -106,16 +107,13 @@ impl<'a> Limits<'a> {
     /// Whether cases end in `context` often enough for silence there to be no alarm.
     pub fn can_end(&self, context: Context) -> bool {
         let grams = &self.peers.layout.grams;
-        self.peers.tally.symbols[grams.end() as usize] == 0 && self.reasoner.leaving[context.symbol as usize].is_empty()
+        self.peers.tally.symbols[grams.end()] == 0 && self.reasoner.leaving[context.symbol].is_empty()
             || self.reasoner.normal.order.surprise(grams.step(context, grams.end())).0 < self.ending
     }
 
     /// The pair that most often follows `symbol`.
     pub fn likeliest_after(&self, symbol: Symbol) -> Option<u32> {
         let grams = &self.peers.layout.grams;
-        self.reasoner.leaving[symbol as usize]
-            .iter()
-            .copied()
-            .find(|&pair| grams.pairs[pair as usize][1] != grams.end())
+        self.reasoner.leaving[symbol].iter().copied().find(|&pair| grams.pairs[pair as usize][1] != grams.end())
     }
 }

@@ -10,8 +10,8 @@ use foldhash::HashMap;
 pub use event::{Alert, Event};
 
 use super::profile::Profile;
-use super::tape::Symbol;
 use crate::log::Clock;
+use crate::log::Symbol;
 use crate::{Error, Result};
 use case::Case;
 use sentinel::Sentinel;
@@ -55,7 +55,7 @@ impl<'p> Monitor<'p> {
         }
         Ok(Self {
             sentinel: Sentinel::new(profile, options.false_alarms / 1000.0),
-            symbols: profile.vocabulary.events.iter().map(String::as_str).zip(0..).collect(),
+            symbols: profile.vocabulary.events.names().zip(Symbol::all()).collect(),
             cases: HashMap::default(),
             max_cases: options.max_cases.max(1),
             started: None,
@@ -74,7 +74,8 @@ impl<'p> Monitor<'p> {
         let sentinel = &mut self.sentinel;
         (sentinel.now, self.started, self.events_seen) =
             (event.time, self.started.or(event.time), self.events_seen + 1);
-        let symbol = self.symbols.get(event.name).copied().unwrap_or(sentinel.profile.vocabulary.unseen());
+        let known = &sentinel.profile.vocabulary.events;
+        let symbol = self.symbols.get(event.name).copied().or_else(|| known.find(event.name)).unwrap_or(known.unseen());
         let mut open = self.cases.get_mut(event.case);
         // What becomes of a silent case must not depend on when it was last looked at.
         let goes_on =

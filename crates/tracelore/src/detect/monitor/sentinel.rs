@@ -7,8 +7,9 @@ use crate::detect::findings::Oddity;
 use crate::detect::judge::discounted;
 use crate::detect::profile::Profile;
 use crate::detect::reasons::{Reason, Witness};
-use crate::detect::tape::{Step, Symbol, Trace};
+use crate::detect::tape::{Step, Trace};
 use crate::detect::views::{Scorer, View, live_values};
+use crate::log::Symbol;
 use crate::log::times::{NO_DELAY, time_text};
 use crate::log::{Clock, Window};
 use crate::words::spoken;
@@ -61,7 +62,7 @@ impl<'p> Sentinel<'p> {
         let group = self.profile.group_of(event.group);
         let limits = &self.groups[group].0;
         let age = event.time.zip(started).map(|(now, started)| now.saturating_sub(started));
-        let is_early = age.is_some_and(|age| age < limits.patience[symbol as usize].warm_up);
+        let is_early = age.is_some_and(|age| age < limits.patience[symbol].warm_up);
         let open_start = is_early || self.window.is_some_and(|window| !window.is_natural());
         Case {
             group,
@@ -88,12 +89,12 @@ impl<'p> Sentinel<'p> {
         let (moved, at) = (layout.grams.step(case.context, symbol), case.steps.len());
         case.steps.push(step);
         case.lines.push(event.line);
-        case.strangers.extend((symbol == self.profile.vocabulary.unseen()).then(|| (at, event.name.into())));
+        case.strangers.extend((symbol == self.profile.vocabulary.events.unseen()).then(|| (at, event.name.into())));
         // An overdue case has had its alert for this delay.
         case.has_alerted[2] |= std::mem::take(&mut case.is_overdue);
         (case.context, case.is_struck) = (moved.to(), false);
         case.last_time = case.last_time.filter(|_| delay == NO_DELAY).max(event.time);
-        let patience = limits.patience[symbol as usize];
+        let patience = limits.patience[symbol];
         case.deadline = case.last_time.map_or(i64::MAX, |now| now.saturating_add(patience.overdue.min(patience.ended)));
         let values = live_values(layout, &limits.reasoner.normal, moved, step);
         if let Some(live) =
@@ -134,7 +135,7 @@ impl<'p> Sentinel<'p> {
             return true;
         };
         let (limits, silence) = (&self.groups[case.group].0, now.saturating_sub(last));
-        let patience = limits.patience[case.context.symbol as usize];
+        let patience = limits.patience[case.context.symbol];
         let is_stream = self.window.is_some_and(|window| !window.is_natural());
         if !is_stream && (case.is_struck || patience.is_unknown || limits.can_end(case.context)) {
             return silence <= patience.ended || self.close(name, case, patience.is_unknown);
@@ -145,7 +146,8 @@ impl<'p> Sentinel<'p> {
             let (last, place) =
                 (spoken(witness.name(at)), witness.place(at).map_or_else(String::new, |place| format!(" ({place})")));
             let usual = limits.likeliest_after(case.context.symbol).and_then(|pair| {
-                let next = spoken(self.profile.vocabulary.name(limits.peers.layout.grams.pairs[pair as usize][1])?);
+                let next =
+                    spoken(self.profile.vocabulary.events.name(limits.peers.layout.grams.pairs[pair as usize][1])?);
                 Some(format!("; usually {next} comes after {}", limits.reasoner.usual_delay(pair)?))
             });
             let silence = unit.map(|unit| unit.phrase(silence)).unwrap_or_default();

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Bag, Tally};
-use crate::detect::tape::{Symbol, Trace};
+use crate::detect::tape::Trace;
+use crate::log::Symbol;
 use crate::stats::thinned;
 
 /// The least count of each level.
@@ -55,7 +56,7 @@ impl CountLayout {
                 .map(|guide| (cost(&columns[guide], &columns[own]), guide))
                 .min_by(|one, other| one.0.total_cmp(&other.0));
             // No case has the last symbol, so as a guide it says nothing.
-            [counted[own], best.map_or(symbols - 1, |(_, guide)| counted[guide])].map(|symbol| symbol as Symbol)
+            [counted[own], best.map_or(symbols - 1, |(_, guide)| counted[guide])].map(Symbol::new)
         };
         Self((0..counted.len()).into_par_iter().map(with_guide).collect())
     }
@@ -68,7 +69,7 @@ impl CountLayout {
     #[inline]
     pub fn cells(&self, bag: &Bag) -> impl Iterator<Item = (Symbol, usize)> {
         self.0.iter().enumerate().map(|(table, pair)| {
-            let [own, guide] = pair.map(|symbol| level(bag.counts[symbol as usize]));
+            let [own, guide] = pair.map(|symbol| level(bag.counts[symbol]));
             (pair[0], table * TABLE + guide * LEVELS + own)
         })
     }
@@ -78,11 +79,11 @@ impl CountLayout {
         let table = self.0.iter().position(|pair| pair[0] == symbol)?;
         let (guide, rows) = (self.0[table][1], tally.counts[table * TABLE..][..TABLE].as_chunks::<LEVELS>().0);
         let all = std::array::from_fn(|own| rows.iter().fold(0_u32, |sum, row| sum.saturating_add(row[own])));
-        Some((guide, [all, rows[level(bag.counts[guide as usize])]]))
+        Some((guide, [all, rows[level(bag.counts[guide])]]))
     }
 
     pub fn is_sound(&self, symbols: usize) -> bool {
-        self.0.as_flattened().iter().all(|&symbol| (symbol as usize) < symbols)
+        self.0.as_flattened().iter().all(|&symbol| (symbol.index()) < symbols)
     }
 }
 

@@ -13,7 +13,8 @@ pub(super) use counts::{CountModel, level_range};
 pub(super) use delays::DelayModel;
 pub(super) use order::{Context, Grams, Move, OrderModel, SURPRISE_CAP};
 
-use super::tape::{Symbol, Trace, Vocabulary};
+use super::tape::{Trace, Vocabulary};
+use crate::log::Symbol;
 use crate::log::times::NO_DELAY;
 use counts::CountLayout;
 use delays::DelayLayout;
@@ -44,11 +45,11 @@ pub(super) struct Tally {
 
 impl Layout {
     pub fn of(traces: &[Trace], vocabulary: &Vocabulary) -> Self {
-        let grams = Grams::of(traces, vocabulary.unseen());
+        let grams = Grams::of(traces, vocabulary.events.unseen());
         let (mut bag, mut holders) = (Bag::new(grams.symbol_count()), vec![0; grams.symbol_count()]);
         for trace in traces {
             bag.fill(trace);
-            bag.present.iter().for_each(|&symbol| holders[symbol as usize] += 1);
+            bag.present.iter().for_each(|&symbol| holders[symbol] += 1);
         }
         let (delays, counts) = rayon::join(|| DelayLayout::of(traces, &grams), || CountLayout::of(traces, &holders));
         let novelty = [holders.iter().filter(|&&cases| cases == 1).count() as f32 + 0.5, traces.len() as f32 + 1.0];
@@ -70,15 +71,15 @@ impl Layout {
         let mut bag = Bag::new(self.grams.symbol_count());
         for trace in traces {
             self.grams.walk(trace, |at, step| {
-                tally.symbols[step.symbol as usize] += 1;
+                tally.symbols[step.symbol] += 1;
                 step.pair.into_iter().for_each(|pair| tally.pairs[pair as usize] += 1);
                 step.triple.into_iter().for_each(|triple| tally.triples[triple as usize] += 1);
                 let delay = trace.steps.get(at).map_or(NO_DELAY, |step| step.delay);
                 self.delays.cell(step.pair, delay).into_iter().for_each(|cell| tally.delays[cell] += 1);
             });
-            trace.steps.iter().for_each(|step| tally.gaps[step.symbol as usize] += u32::from(step.has_gap));
+            trace.steps.iter().for_each(|step| tally.gaps[step.symbol] += u32::from(step.has_gap));
             bag.fill(trace);
-            bag.present.iter().for_each(|&symbol| tally.holders[symbol as usize] += 1);
+            bag.present.iter().for_each(|&symbol| tally.holders[symbol] += 1);
             tally.cases[0] += 1;
             if trace.is_countable {
                 self.counts.cells(&bag).for_each(|(_, cell)| tally.counts[cell] += 1);
@@ -92,7 +93,7 @@ impl Layout {
         let empty = || self.tally([]);
         let lengths = |tally: &mut Tally| tally.parts().map(|part| part.len());
         self.novelty.iter().all(|&count| count > 0.0)
-            && self.grams.is_sound(vocabulary.unseen())
+            && self.grams.is_sound(vocabulary.events.unseen())
             && self.delays.is_sound(self.grams.pairs.len())
             && self.counts.is_sound(self.grams.symbol_count())
             && lengths(&mut empty()) == lengths(&mut tally.clone())
@@ -127,10 +128,10 @@ impl Bag {
     }
 
     pub fn fill(&mut self, trace: &Trace) {
-        self.present.drain(..).for_each(|symbol| self.counts[symbol as usize] = 0);
+        self.present.drain(..).for_each(|symbol| self.counts[symbol] = 0);
         for step in trace.steps {
-            self.present.extend((self.counts[step.symbol as usize] == 0).then_some(step.symbol));
-            self.counts[step.symbol as usize] += 1;
+            self.present.extend((self.counts[step.symbol] == 0).then_some(step.symbol));
+            self.counts[step.symbol] += 1;
         }
     }
 }

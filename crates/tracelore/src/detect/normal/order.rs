@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Tally;
-use crate::detect::tape::{Symbol, Trace};
+use crate::detect::tape::Trace;
+use crate::log::Symbol;
 
 /// Surprise is cut off here when many events are added up, so that one wild event cannot pass for many odd ones.
 pub(in crate::detect) const SURPRISE_CAP: f32 = 5.0;
@@ -38,16 +39,17 @@ impl From<Grams> for SavedGrams {
 
 impl From<SavedGrams> for Grams {
     fn from(SavedGrams { unseen, pairs, triples }: SavedGrams) -> Self {
-        let pair_ids = pairs.iter().zip(0..).map(|(&[first, second], id)| (key(first, second), id)).collect();
-        let entry =
-            |(&[first, second], id): (&[u32; 2], u32)| Some((key(first, pairs.get(second as usize)?[1]), (id, second)));
+        let pair_ids = pairs.iter().zip(0..).map(|(&[first, second], id)| (pair_key(first, second), id)).collect();
+        let entry = |(&[first, second], id): (&[u32; 2], u32)| {
+            Some((pairs.get(second as usize)?[1].key_in(first), (id, second)))
+        };
         let triple_ids = triples.iter().zip(0..).filter_map(entry).collect();
         Self { unseen, pairs, triples, pair_ids, triple_ids }
     }
 }
 
-fn key(before: u32, symbol: Symbol) -> u64 {
-    u64::from(before) << 32 | u64::from(symbol)
+fn pair_key(first: Symbol, second: Symbol) -> u64 {
+    second.key_in(u32::from(first))
 }
 
 /// The last symbol of a case so far, and the pair that it ended if that is known.
@@ -76,18 +78,18 @@ impl Grams {
     pub fn of(traces: &[Trace], unseen: Symbol) -> Self {
         let mut grams = Self::from(SavedGrams { unseen, pairs: Vec::new(), triples: Vec::new() });
         for trace in traces {
-            let mut context = grams.start(trace.edges.open_start);
+            let mut context = grams.start(trace.censoring.open_start);
             for symbol in
-                trace.steps.iter().map(|step| step.symbol).chain((!trace.edges.open_end).then_some(grams.end()))
+                trace.steps.iter().map(|step| step.symbol).chain((!trace.censoring.open_end).then_some(grams.end()))
             {
                 let Move { mut pair, triple, .. } = grams.step(context, symbol);
                 if pair.is_none() && !grams.is_open(context) {
                     pair = Some(grams.pairs.len() as u32);
-                    grams.pair_ids.insert(key(context.symbol, symbol), grams.pairs.len() as u32);
+                    grams.pair_ids.insert(pair_key(context.symbol, symbol), grams.pairs.len() as u32);
                     grams.pairs.push([context.symbol, symbol]);
                 }
                 if let Some((first, second)) = context.pair.zip(pair).filter(|_| triple.is_none()) {
-                    grams.triple_ids.insert(key(first, symbol), (grams.triples.len() as u32, second));
+                    grams.triple_ids.insert(symbol.key_in(first), (grams.triples.len() as u32, second));
                     grams.triples.push([first, second]);
                 }
                 context = Context { symbol, pair };
@@ -97,11 +99,11 @@ impl Grams {
     }
 
     pub fn end(&self) -> Symbol {
-        self.unseen + 1
+        self.unseen.after(1)
     }
 
     pub fn start(&self, open: bool) -> Context {
-        Context { symbol: self.unseen + 2 + Symbol::from(open), pair: None }
+        Context { symbol: self.unseen.after(2 + u32::from(open)), pair: None }
     }
 
     pub fn is_open(&self, context: Context) -> bool {
@@ -109,7 +111,7 @@ impl Grams {
     }
 
     pub fn symbol_count(&self) -> usize {
-        self.unseen as usize + 4
+        self.unseen.index() + 4
     }
 
     pub fn triple_count(&self) -> usize {
@@ -118,17 +120,19 @@ impl Grams {
 
     #[inline]
     pub fn step(&self, from: Context, symbol: Symbol) -> Move {
-        match from.pair.and_then(|pair| self.triple_ids.get(&key(pair, symbol))) {
+        match from.pair.and_then(|pair| self.triple_ids.get(&symbol.key_in(pair))) {
             Some(&(triple, pair)) => Move { from, symbol, pair: Some(pair), triple: Some(triple) },
-            None => Move { from, symbol, pair: self.pair_ids.get(&key(from.symbol, symbol)).copied(), triple: None },
+            None => {
+                Move { from, symbol, pair: self.pair_ids.get(&pair_key(from.symbol, symbol)).copied(), triple: None }
+            }
         }
     }
 
     /// Visits each step with its position, and then the ending unless the case is open there.
     #[inline]
     pub fn walk(&self, trace: &Trace, mut visit: impl FnMut(usize, Move)) {
-        let mut context = self.start(trace.edges.open_start);
-        for at in 0..trace.steps.len() + usize::from(!trace.edges.open_end) {
+        let mut context = self.start(trace.censoring.open_start);
+        for at in 0..trace.steps.len() + usize::from(!trace.censoring.open_end) {
             let step = self.step(context, trace.steps.get(at).map_or(self.end(), |step| step.symbol));
             visit(at, step);
             context = step.to();
@@ -137,7 +141,7 @@ impl Grams {
 
     pub fn is_sound(&self, unseen: Symbol) -> bool {
         self.unseen == unseen
-            && self.pairs.as_flattened().iter().all(|&symbol| (symbol as usize) < self.symbol_count())
+            && self.pairs.as_flattened().iter().all(|&symbol| (symbol.index()) < self.symbol_count())
             && self.triples.as_flattened().iter().all(|&pair| (pair as usize) < self.pairs.len())
     }
 }
@@ -215,8 +219,13 @@ impl OrderModel {
         tally.symbols.iter().zip(&surprises).for_each(|(&count, &surprise)| root.add(count as f32 / total, surprise));
         let singles = Level { surprises, contexts: vec![root] };
         let wide = |run: &[u32; 2]| run.map(|part| part as usize);
-        let pairs = Level::above(&singles, &tally.pairs, grams.pairs.iter().map(wide), vec![0; grams.symbol_count()]);
-        let seconds = grams.pairs.iter().map(|pair| pair[1] as usize).collect();
+        let pairs = Level::above(
+            &singles,
+            &tally.pairs,
+            grams.pairs.iter().map(|pair| pair.map(Symbol::index)),
+            vec![0; grams.symbol_count()],
+        );
+        let seconds = grams.pairs.iter().map(|pair| pair[1].index()).collect();
         let triples = Level::above(&pairs, &tally.triples, grams.triples.iter().map(wide), seconds);
         Self([singles, pairs, triples])
     }
@@ -225,8 +234,7 @@ impl OrderModel {
     #[inline]
     pub fn pair_surprise(&self, step: Move) -> f32 {
         let [singles, pairs, _] = &self.0;
-        let fallen_back =
-            || pairs.contexts[step.from.symbol as usize].backing_off + singles.surprises[step.symbol as usize];
+        let fallen_back = || pairs.contexts[step.from.symbol].backing_off + singles.surprises[step.symbol];
         step.pair.map_or_else(fallen_back, |pair| pairs.surprises[pair as usize])
     }
 
@@ -235,7 +243,7 @@ impl OrderModel {
     pub fn surprise(&self, step: Move) -> (f32, &Expectation) {
         let [_, pairs, triples] = &self.0;
         let Some(context) = step.from.pair.map(|pair| &triples.contexts[pair as usize]) else {
-            return (self.pair_surprise(step), &pairs.contexts[step.from.symbol as usize]);
+            return (self.pair_surprise(step), &pairs.contexts[step.from.symbol]);
         };
         let fallen_back = || context.backing_off + self.pair_surprise(step);
         (step.triple.map_or_else(fallen_back, |triple| triples.surprises[triple as usize]), context)

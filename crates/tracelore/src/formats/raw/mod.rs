@@ -5,12 +5,8 @@ mod ids;
 mod mask;
 mod templates;
 
-use std::borrow::Cow;
-use std::sync::LazyLock;
+use regex::Regex;
 
-use regex::{Captures, Regex};
-
-pub(crate) use ids::ids_in;
 pub(super) use mask::mask;
 pub(super) use templates::{mine, rename};
 
@@ -19,7 +15,7 @@ use super::line_patterns::Matcher;
 use super::parser::Parser;
 use super::text::{Block, Fault, after_last_line};
 use crate::log::record::{Problem, RecordSink};
-use crate::words::quoted;
+use crate::words::{quoted, without_colours};
 use header::LineLayout;
 
 /// The layout and the ids are judged on this many lines.
@@ -44,16 +40,6 @@ enum Lines {
     Given(Regex),
 }
 
-/// `text` without a terminal's colour codes, and with plain spaces.
-fn cleaned(text: &str) -> Cow<'_, str> {
-    static NOISE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|(\u{a0})").expect("the pattern is sound"));
-    if memchr::memchr2(0x1b, 0xa0, text.as_bytes()).is_none() {
-        return text.into();
-    }
-    NOISE.replace_all(text, |found: &Captures| if found.get(1).is_some() { " " } else { "" })
-}
-
 fn compiled(pattern: &str, flag: &str) -> Result<Regex, Fault> {
     Regex::new(pattern)
         .map_err(|error| Fault::Other(crate::Error::Usage(format!("{flag} is not a regular expression: {error}"))))
@@ -62,7 +48,7 @@ fn compiled(pattern: &str, flag: &str) -> Result<Regex, Fault> {
 impl RawText {
     /// Whether the lines of `head` start with times, or else read like messages.
     pub fn is_likely(head: Block) -> [bool; 2] {
-        let head = Block { text: &cleaned(head.text), ..head };
+        let head = Block { text: &without_colours(head.text), ..head };
         let lines: Vec<&str> =
             head.lines().map(|(_, line)| line).filter(|line| !line.starts_with([' ', '\t'])).take(40).collect();
         let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
@@ -71,7 +57,7 @@ impl RawText {
 
     pub fn new(head: Block, options: &ReadOptions) -> Result<Self, Fault> {
         let earlier = options.like.as_ref().map(|like| &like.text);
-        let head = Block { text: &cleaned(head.text), ..head };
+        let head = Block { text: &without_colours(head.text), ..head };
         let sample: Vec<&str> = head.lines().map(|(_, line)| line).take(SAMPLED_LINES).collect();
         let lines = match options.text.pattern.as_ref().or(earlier.and_then(|earlier| earlier.pattern.as_ref())) {
             Some(pattern) => Lines::Given(compiled(pattern, "--pattern")?),
@@ -115,7 +101,7 @@ impl Parser for RawText {
         let mut end = after_last_line(bytes)?;
         loop {
             let start = after_last_line(&bytes[..end - 1])?;
-            if str::from_utf8(&bytes[start..end - 1]).is_ok_and(|line| self.starts_entry(&cleaned(line))) {
+            if str::from_utf8(&bytes[start..end - 1]).is_ok_and(|line| self.starts_entry(&without_colours(line))) {
                 return Some(start);
             }
             end = start;
@@ -123,7 +109,7 @@ impl Parser for RawText {
     }
 
     fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
-        let block = Block { text: &cleaned(block.text), ..block };
+        let block = Block { text: &without_colours(block.text), ..block };
         let mut matcher =
             if let Lines::Given(pattern) = &self.lines { Some(Matcher::new(pattern, sink)) } else { None };
         let keys = matcher.is_none().then(|| [MESSAGE, HEADER, "level"].map(|name| sink.key(name)));

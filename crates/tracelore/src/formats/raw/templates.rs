@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::log::Symbol;
 use crate::log::names::{Names, Strings};
 use crate::words::WILDCARD;
 
@@ -127,11 +128,11 @@ pub(in crate::formats) fn mine(messages: &Strings, known: &[String]) -> Vec<Stri
 }
 
 /// Renumbers `events` by their `templates`, and returns the distinct ones.
-pub(in crate::formats) fn rename(events: &mut [u32], templates: &[String]) -> Names {
+pub(in crate::formats) fn rename(events: &mut [Symbol], templates: &[String]) -> Names {
     let mut names = Names::default();
     let mut numbers = vec![None; templates.len()];
     for event in events {
-        *event = *numbers[*event as usize].get_or_insert_with(|| names.intern(&templates[*event as usize]));
+        *event = *numbers[*event].get_or_insert_with(|| Symbol::new(names.intern(&templates[*event]) as usize));
     }
     names
 }

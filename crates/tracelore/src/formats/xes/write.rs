@@ -6,7 +6,7 @@ use quick_xml::escape::escape;
 
 use super::{CASE_PREFIX, NAME, TIME};
 use crate::formats::columns::{DELAY, OWN_LABEL};
-use crate::log::{Clock, Log};
+use crate::log::{Clock, Log, Value};
 
 const OPENING: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xmlns="http://www.xes-standard.org/">
@@ -24,13 +24,13 @@ pub(in crate::formats) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()
         writeln!(out, "\t<trace>")?;
         attribute(out, 2, "string", NAME, log.case_name(case))?;
         log.label(case).map_or(Ok(()), |label| attribute(out, 2, "string", OWN_LABEL, label))?;
-        let mut shared: Vec<(usize, &str)> = events.clone().take(1).flat_map(|event| log.attributes(event)).collect();
+        let mut shared: Vec<(usize, Value)> = events.clone().take(1).flat_map(|event| log.attributes(event)).collect();
         shared.retain(|field| {
             names[field.0].starts_with(CASE_PREFIX)
                 && events.clone().all(|event| log.attributes(event).any(|other| other == *field))
         });
         for &(index, value) in &shared {
-            attribute(out, 2, "string", &names[index][CASE_PREFIX.len()..], value)?;
+            attribute(out, 2, "string", &names[index][CASE_PREFIX.len()..], &value.text())?;
         }
         for event in events {
             writeln!(out, "\t\t<event>")?;
@@ -42,7 +42,7 @@ pub(in crate::formats) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()
                 (_, None) => {}
             }
             for (index, value) in log.attributes(event).filter(|field| !shared.contains(field)) {
-                attribute(out, 3, "string", &names[index], value)?;
+                attribute(out, 3, "string", &names[index], &value.text())?;
             }
             writeln!(out, "\t\t</event>")?;
         }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::cells::Cells;
 use super::routes::{MISSING, Routes, StateId};
 use super::states::{Move, State, Transition, usual_targets};
+use crate::log::Symbol;
 use crate::log::Unit;
 use crate::log::times::NO_DELAY;
 use crate::models::cases::{Cases, Step};
-use crate::models::encoding::{Encoding, Symbol};
+use crate::models::encoding::Encoding;
 
 /// A move while it is being counted.
 #[derive(Serialize, Deserialize)]
@@ -48,7 +49,7 @@ pub(super) fn count(structure: &Routes, cells: &Cells, cases: &Cases) -> Vec<Sta
     };
     let mut counter = Counter::new(cases, &guards, structure.states(), Vec::new());
     counter.run(false);
-    if cases.spans.iter().any(|span| span.edges.open_start) {
+    if cases.spans.iter().any(|span| span.censoring.open_start) {
         counter.usual_targets = usual_targets(&counter.tally.states(cases.encoding), cases.shape());
         counter.run(true);
     }
@@ -118,22 +119,22 @@ impl Tally {
 
 impl<'a> Counter<'a> {
     fn new(cases: &'a Cases<'a>, guards: Guards<'a>, states: usize, usual_targets: Vec<Option<StateId>>) -> Self {
-        let starts = cases.spans.iter().filter(|span| !span.edges.open_start && span.len() > 0).count() as u32;
+        let starts = cases.spans.iter().filter(|span| !span.censoring.open_start && span.len() > 0).count() as u32;
         let tally = Tally { moves: Vec::new(), ends: vec![0; states], starts };
         Self { cases, guards, places: vec![MISSING; states * cases.shape().symbols], tally, usual_targets }
     }
 
     /// Counts the cases whose start is open, or the others.
     fn run(&mut self, open_start: bool) {
-        for &span in self.cases.spans.iter().filter(|span| span.edges.open_start == open_start && span.len() > 0) {
+        for &span in self.cases.spans.iter().filter(|span| span.censoring.open_start == open_start && span.len() > 0) {
             let mut state = (!open_start).then_some(0);
             for step in self.cases.encoded.steps(span) {
                 state = match state {
                     Some(state) => Some(self.add(state, step)),
-                    None => self.usual_targets[usize::from(step.symbol)],
+                    None => self.usual_targets[step.symbol.index()],
                 };
             }
-            if let Some(state) = state.filter(|_| !span.edges.open_end) {
+            if let Some(state) = state.filter(|_| !span.censoring.open_end) {
                 self.tally.ends[state as usize] += 1;
             }
         }
@@ -141,7 +142,7 @@ impl<'a> Counter<'a> {
 
     #[inline]
     fn add(&mut self, state: StateId, step: Step) -> StateId {
-        let index = state as usize * self.cases.encoding.events.len() + usize::from(step.symbol);
+        let index = state as usize * self.cases.encoding.events.len() + step.symbol.index();
         if self.places[index] == MISSING {
             self.places[index] = self.tally.moves.len() as u32;
             self.tally.moves.push(self.new_move(state, step.symbol));

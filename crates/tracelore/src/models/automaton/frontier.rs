@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::cells::Cell;
 use super::routes::{Guard, MISSING, Routes, StateId};
 use super::tape::{Tape, Token};
-use crate::models::encoding::Symbol;
+use crate::log::Symbol;
 
 pub(super) type EdgeId = u32;
 

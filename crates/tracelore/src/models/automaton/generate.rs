@@ -7,11 +7,11 @@ use super::routes::StateId;
 use super::states::{Move, State, Transition};
 use super::{Automaton, Method};
 use crate::log::Unit;
+use crate::log::{Alphabet, Symbol};
 use crate::models::Endings;
-use crate::models::encoding::{Encoding, Symbol};
+use crate::models::encoding::Encoding;
 use crate::models::model::{Fitted, Model};
 use crate::models::options::MAX_BINS;
-use crate::models::step_delays::StepDelays;
 use crate::models::timing::Timing;
 use crate::stats::{Bins, DEFAULT_SEED, Random, seeded};
 use crate::{Error, Result};
@@ -56,7 +56,7 @@ impl RandomAutomaton {
             ..=26 => char::from(b'a' + symbol as u8).to_string(),
             symbols => format!("e{symbol:0width$}", width = symbols.to_string().len()),
         };
-        let events = (0..self.symbols).map(name).collect();
+        let events = Alphabet((0..self.symbols).map(name).collect());
         let encoding = Encoding {
             events,
             timing: Some(timing),
@@ -70,7 +70,7 @@ impl RandomAutomaton {
         Ok(Model {
             fitted: Fitted::Automaton(Automaton::fit(states, Method::RtiPlus, 0, &encoding)),
             encoding,
-            delays: StepDelays::default(),
+            delays: Box::default(),
         })
     }
 
@@ -116,7 +116,7 @@ impl RandomAutomaton {
             weights.iter().map(|weight| weight / total).collect::<Vec<f64>>()
         });
         let below = |delay: i64| encoding.timing.as_ref().map_or(0.0, |timing| timing.share_below(&bins, delay));
-        let moves = (0..).zip(row).zip(events).map(|((event, transitions), chance): ((Symbol, _), f64)| {
+        let moves = Symbol::all().zip(row).zip(events).map(|((event, transitions), chance): ((Symbol, _), f64)| {
             let count = |share: f64| (VISITS * chance * share).ceil().max(1.0) as u32;
             let mut found = Move {
                 event,

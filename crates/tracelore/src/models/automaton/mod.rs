@@ -98,9 +98,9 @@ pub(crate) fn learn(
 /// A structure is learned from the cases whose start was seen. Where those are too few, all count as seen.
 pub(crate) fn anchored<'a>(cases: &Cases<'a>) -> Cases<'a> {
     let mut cases = cases.clone();
-    let open: usize = cases.spans.iter().filter(|span| span.edges.open_start).map(|span| span.len()).sum();
+    let open: usize = cases.spans.iter().filter(|span| span.censoring.open_start).map(|span| span.len()).sum();
     if 2 * open > cases.event_count() {
-        cases.spans.to_mut().iter_mut().for_each(|span| span.edges.open_start = false);
+        cases.spans.to_mut().iter_mut().for_each(|span| span.censoring.open_start = false);
     }
     cases
 }

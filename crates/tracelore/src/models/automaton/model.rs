@@ -8,8 +8,9 @@ use super::routes::StateId;
 use super::states::{Move, State, size, usual_targets};
 use super::{Method, views};
 use crate::Table;
+use crate::log::Symbol;
 use crate::models::cases::{Cases, Step};
-use crate::models::encoding::{Encoding, Shape, Symbol};
+use crate::models::encoding::{Encoding, Shape};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
 use crate::models::step_delays::StepDelays;
@@ -178,7 +179,7 @@ impl Automaton {
 
     #[inline]
     fn ln_event(&self, place: Option<(usize, Option<usize>)>, symbol: Symbol) -> f64 {
-        let overall = || self.means.background.outcomes[usize::from(symbol)].ln();
+        let overall = || self.means.background.outcomes[symbol.index()].ln();
         match place {
             Some((state, Some(found))) => self.logarithms[state].events[found],
             Some((state, None)) => self.logarithms[state].left_over + overall(),
@@ -210,7 +211,7 @@ impl Process for Automaton {
         let target = match place {
             Some((state, Some(found))) => Some(self.saved.states[state].moves[found].target(step.delay)),
             // A known event says where the case is. An unknown one is passed over.
-            _ => self.usual_targets[usize::from(step.symbol)].or(place.map(|(state, _)| state as StateId)),
+            _ => self.usual_targets[step.symbol.index()].or(place.map(|(state, _)| state as StateId)),
         };
         *cursor = target.map_or(Cursor::Lost, Cursor::In);
         let delay = step.bin().map_or(0.0, |bin| self.ln_bin(place, step.symbol, bin) - self.ln_widths[bin]);
@@ -223,8 +224,8 @@ impl Process for Automaton {
 
     fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
         let [going_on, ending] = self.ln_endings(*cursor);
-        let events =
-            (0..=self.shape.unseen()).map(|symbol| going_on + self.ln_event(self.locate(*cursor, symbol), symbol));
+        let events = Symbol::first(self.shape.symbols + 1)
+            .map(|symbol| going_on + self.ln_event(self.locate(*cursor, symbol), symbol));
         events.chain([ending]).map(f64::exp).collect()
     }
 
@@ -248,7 +249,7 @@ impl Process for Automaton {
     fn waiting_states(&self, cases: &Cases) -> Option<Vec<u32>> {
         let mut states = Vec::with_capacity(cases.event_count());
         for &span in cases.spans.iter() {
-            let mut before = self.start(span.edges.open_start);
+            let mut before = self.start(span.censoring.open_start);
             self.walk(cases.encoded, span, |&after, _| states.push(std::mem::replace(&mut before, after).state()));
         }
         Some(states)

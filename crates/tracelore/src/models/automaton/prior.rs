@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::log::Symbol;
 use crate::models::background::Background;
-use crate::models::encoding::{Shape, Symbol};
+use crate::models::encoding::Shape;
 use crate::stats::{best_weight, ln_rising, posterior};
 
 /// An event in one state, with its count and its delays by bin.
@@ -114,7 +115,7 @@ impl Prior<'_> {
 
     fn event_evidence<'t>(self, events: impl Iterator<Item = Tallied<'t>>) -> f64 {
         marginal(
-            events.map(|(symbol, count, _)| (count, self.means.background.outcomes[usize::from(symbol)])),
+            events.map(|(symbol, count, _)| (count, self.means.background.outcomes[symbol.index()])),
             self.weights.events,
         )
     }

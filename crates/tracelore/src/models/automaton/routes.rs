@@ -2,7 +2,7 @@
 
 use super::cells::Cell;
 use super::tape::{Tape, Token};
-use crate::models::encoding::Symbol;
+use crate::log::Symbol;
 
 pub(crate) type StateId = u32;
 
@@ -45,14 +45,14 @@ impl Routes {
     /// Adds a state that goes on as `original` does.
     pub fn copy_state(&mut self, original: StateId) -> StateId {
         let copy = self.add_state();
-        (0..self.symbols as Symbol)
+        Symbol::first(self.symbols)
             .for_each(|symbol| self.set_guards(copy, symbol, &self.guards(original, symbol).collect::<Vec<_>>()));
         copy
     }
 
     #[inline]
     fn index(&self, state: StateId, symbol: Symbol) -> usize {
-        state as usize * self.symbols + usize::from(symbol)
+        state as usize * self.symbols + symbol.index()
     }
 
     #[inline]
@@ -94,7 +94,7 @@ impl Routes {
         let mut routes = Self { entries: Vec::new(), rows: Vec::new(), ..*self };
         for old in (0..kept.len()).filter(|&state| kept[state]) {
             let state = routes.add_state();
-            for symbol in 0..self.symbols as Symbol {
+            for symbol in Symbol::first(self.symbols) {
                 let guards =
                     self.guards(old as StateId, symbol).filter(|guard| kept.get(guard.value as usize) == Some(&true));
                 routes.set_guards(

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::prior::{Counts, Tallied};
 use super::routes::StateId;
+use crate::log::Symbol;
 use crate::log::times::NO_DELAY;
-use crate::models::encoding::{Shape, Symbol};
+use crate::models::encoding::Shape;
 use crate::words::count;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,8 +1,9 @@
 //! Cases laid end to end for learning.
 
 use super::cells::{Cell, Cells};
+use crate::log::Symbol;
 use crate::models::cases::{Cases, Span};
-use crate::models::encoding::{Shape, Symbol};
+use crate::models::encoding::Shape;
 
 /// An event, or the mark after a case's last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub(super) struct Tape<'a> {
 impl<'a> Tape<'a> {
     /// Lays out the cases that have events and whose start was seen.
     pub fn new(cases: &Cases, cells: &'a Cells) -> Self {
-        Self::of_spans(cases, cells, |span| !span.edges.open_start && span.len() > 0)
+        Self::of_spans(cases, cells, |span| !span.censoring.open_start && span.len() > 0)
     }
 
     /// Lays out every case.
@@ -39,7 +40,7 @@ impl<'a> Tape<'a> {
             tokens.extend(
                 cases.encoded.steps(span).map(|step| Token { symbol: step.symbol, cell: cells.of(step.delay) }),
             );
-            tokens.push(Token { symbol: if span.edges.open_end { shape.unseen() } else { shape.end() }, cell: 0 });
+            tokens.push(Token { symbol: if span.censoring.open_end { shape.unseen() } else { shape.end() }, cell: 0 });
         }
         Self { shape, cells, tokens, starts }
     }

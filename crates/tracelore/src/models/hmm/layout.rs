@@ -1,8 +1,9 @@
 //! An HMM as a lattice, and the lattice's expected counts as an HMM's.
 
 use super::parameters::{Parameters, Rows};
+use crate::log::Symbol;
 use crate::models::cases::{Encoded, NO_BIN, Span};
-use crate::models::encoding::{Shape, Symbol};
+use crate::models::encoding::Shape;
 use tracelore_lattice::{Expectations, Lattice, Matrix, Sequence};
 
 /// Which row of a lattice's emissions stands for what.
@@ -53,8 +54,8 @@ impl Layout {
     #[inline]
     pub fn sequence(self, span: Span, rows: &[u32]) -> Sequence<'_> {
         let block = if self.emits_on_transitions { rows[rows.len() - 1] as usize / (self.shape.bins + 1) } else { 0 };
-        let last = if span.edges.open_end { self.start_row() + 2 } else { self.ending_row(block) };
-        Sequence { rows, first: self.start_row() as u32 + u32::from(span.edges.open_start), last: last as u32 }
+        let last = if span.censoring.open_end { self.start_row() + 2 } else { self.ending_row(block) };
+        Sequence { rows, first: self.start_row() as u32 + u32::from(span.censoring.open_start), last: last as u32 }
     }
 
     pub fn lattice(self, parameters: &Parameters) -> Lattice {
@@ -85,7 +86,7 @@ impl Layout {
         });
         let blocks = (0..start_row)
             .filter(|_| self.emits_on_transitions)
-            .map(|row| parameters.block_after((row / width) as Symbol) as u32);
+            .map(|row| parameters.block_after(Symbol::new(row / width)) as u32);
         Lattice::new(emissions, transitions, blocks.collect())
     }
 

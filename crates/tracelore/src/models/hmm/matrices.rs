@@ -2,6 +2,7 @@
 
 use super::parameters::{Parameters, Rows};
 use super::{History, Hmm, SavedHmm};
+use crate::log::Alphabet;
 use crate::models::encoding::Encoding;
 use crate::models::model::Fitted;
 use crate::models::{Endings, Model};
@@ -58,7 +59,7 @@ impl Model {
         let Fitted::Hmm(hmm) = &self.fitted else { return None };
         let Parameters { start, events, delays, endings, transitions } = hmm.saved.parameters.clone();
         Some(Matrices {
-            events: self.encoding.events.clone(),
+            events: self.encoding.events.0.clone(),
             start: start.values,
             emissions: events.into(),
             delays: delays.into(),
@@ -71,7 +72,7 @@ impl Model {
     /// otherwise has no time.
     pub fn from_matrices(matrices: Matrices, like: Option<&Self>) -> Result<Self> {
         let plain = Encoding {
-            events: Vec::new(),
+            events: Alphabet(Vec::new()),
             timing: None,
             endings: Endings::None,
             mean_length: 10.0,
@@ -79,7 +80,7 @@ impl Model {
             others: None,
         };
         let mut encoding =
-            Encoding { events: matrices.events.clone(), ..like.map_or(plain, |like| like.encoding.clone()) };
+            Encoding { events: Alphabet(matrices.events.clone()), ..like.map_or(plain, |like| like.encoding.clone()) };
         if matrices.endings.is_empty() == encoding.shape().has_endings {
             encoding.endings = if matrices.endings.is_empty() { Endings::None } else { Endings::default() };
         }
@@ -96,6 +97,6 @@ impl Model {
         let (visits, cases) = (earlier.filter(|earlier| earlier.visits.len() == parameters.states()))
             .map_or((vec![1.0; parameters.states()], [1e9, 0.0]), |earlier| (earlier.visits.clone(), earlier.cases));
         let hmm = Hmm::load(SavedHmm { parameters, visits, cases, history: History::default() }, encoding.shape());
-        Ok(Self { fitted: Fitted::Hmm(hmm.ok_or_else(unsound)?), encoding, delays })
+        Ok(Self { fitted: Fitted::Hmm(hmm.ok_or_else(unsound)?), encoding, delays: delays.into() })
     }
 }

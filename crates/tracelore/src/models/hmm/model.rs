@@ -9,8 +9,9 @@ use super::layout::Layout;
 use super::parameters::Parameters;
 use super::views;
 use crate::Table;
+use crate::log::Symbol;
 use crate::models::cases::{Cases, Encoded, NO_BIN, Span, Step};
-use crate::models::encoding::{Encoding, Shape, Symbol};
+use crate::models::encoding::{Encoding, Shape};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
 use crate::models::step_delays::StepDelays;
@@ -134,7 +135,8 @@ impl Process for Hmm {
     }
 
     fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
-        let events = (0..=self.layout.shape.unseen()).map(|symbol| self.emitting(cursor, symbol, NO_BIN).sum());
+        let events =
+            Symbol::first(self.layout.shape.symbols + 1).map(|symbol| self.emitting(cursor, symbol, NO_BIN).sum());
         events.chain([cursor.ending]).collect()
     }
 
@@ -150,9 +152,9 @@ impl Process for Hmm {
         self.in_runs(cases, |spans, sequences| {
             let mut scores = self.lattice.log_likelihoods(sequences).into_iter();
             let score = |span: &Span| match cases.encoded.steps(*span).next() {
-                None if span.edges.open_end => 0.0,
+                None if span.censoring.open_end => 0.0,
                 None => ln_empty,
-                Some(first) if span.edges.open_start => {
+                Some(first) if span.censoring.open_start => {
                     scores.next().unwrap_or(0.0) - self.advance(&mut self.start(true), first).total()
                 }
                 Some(_) => scores.next().unwrap_or(0.0) + ln_filled,

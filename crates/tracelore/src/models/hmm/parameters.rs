@@ -3,7 +3,8 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::models::encoding::{Shape, Symbol};
+use crate::log::Symbol;
+use crate::models::encoding::Shape;
 use crate::stats::Random;
 
 /// Distributions of one size, row after row.
@@ -98,7 +99,7 @@ impl Parameters {
     /// The block that holds after `symbol`.
     #[inline]
     pub fn block_after(&self, symbol: Symbol) -> usize {
-        usize::from(symbol).min(self.blocks() - 1)
+        symbol.index().min(self.blocks() - 1)
     }
 
     pub fn parts(&self) -> [&Rows; 5] {

@@ -7,9 +7,10 @@ use super::corpus::{CaseRows, Corpus};
 use super::layout::Layout;
 use super::matrices::{Matrices, unsound};
 use super::parameters::{Parameters, Rows};
-use crate::log::Edges;
+use crate::log::Censoring;
+use crate::log::Symbol;
 use crate::models::cases::{Encoded, Span};
-use crate::models::encoding::{MAX_EVENT_TYPES, Shape, Symbol};
+use crate::models::encoding::{MAX_EVENT_TYPES, Shape};
 use crate::stats::{draw, seeded};
 use crate::{Error, Progress, Result};
 
@@ -33,13 +34,13 @@ impl Observations {
         if symbols.iter().fold(0, |most, &symbol| most.max(symbol as u64)) >= MAX_EVENT_TYPES as u64 {
             return Err(Error::Usage(format!("symbols must be whole numbers from 0 to {}", MAX_EVENT_TYPES - 1)));
         }
-        let open = Edges { open_start: false, open_end: true };
+        let open = Censoring { open_start: false, open_end: true };
         let spans = lengths
             .iter()
             .scan(0, |end, length| Some(Span::new(std::mem::replace(end, *end + length)..*end, open)))
             .collect();
         Ok(Self(Encoded {
-            symbols: symbols.iter().map(|&symbol| symbol as Symbol).collect(),
+            symbols: symbols.iter().map(|&symbol| Symbol::new(symbol as usize)).collect(),
             delays: Vec::new(),
             bins: Vec::new(),
             spans,

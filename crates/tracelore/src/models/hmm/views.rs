@@ -2,7 +2,8 @@
 
 use super::model::SavedHmm;
 use super::parameters::Parameters;
-use crate::models::encoding::{Encoding, Symbol};
+use crate::log::Symbol;
+use crate::models::encoding::Encoding;
 use crate::models::graph::{Edge, Graph, Node};
 use crate::models::step_delays::StepDelays;
 use crate::words::{START, name_after, percent, shorten};
@@ -15,7 +16,7 @@ const DRAWN_EMISSIONS: usize = 4;
 /// A state's events with their probabilities, likeliest first.
 fn emissions(parameters: &Parameters, state: usize) -> Vec<(Symbol, f64)> {
     let row = parameters.events.row(state);
-    let mut ranked: Vec<(Symbol, f64)> = (0..).zip(row[..row.len() - 1].iter().copied()).collect();
+    let mut ranked: Vec<(Symbol, f64)> = Symbol::all().zip(row[..row.len() - 1].iter().copied()).collect();
     ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
     ranked
 }
@@ -50,7 +51,7 @@ pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding, own: &StepDelays) -> 
     for (state, name) in names(parameters, encoding).into_iter().enumerate() {
         // Where transitions depend on the event, the drawing shows their average.
         let (mut onward, mut ending) = (vec![0.0; states], 0.0);
-        for (symbol, chance) in (0..).zip(parameters.events.row(state)) {
+        for (symbol, chance) in Symbol::all().zip(parameters.events.row(state)) {
             let row = parameters.block_after(symbol) * states + state;
             let going_on = parameters.endings.row(row)[0];
             onward
@@ -83,7 +84,7 @@ pub(super) fn graph(saved: &SavedHmm, encoding: &Encoding, own: &StepDelays) -> 
 
 /// A row for each probability. `event` is what is emitted or, for a move that depends on it, what was.
 pub(super) fn table<'a>(parameters: &'a Parameters, encoding: &'a Encoding) -> Table<'a> {
-    let (states, name) = (parameters.states(), |symbol: usize| encoding.name(symbol as Symbol));
+    let (states, name) = (parameters.states(), |symbol: usize| encoding.name(Symbol::new(symbol)));
     let parts = ["start", "emission", "delay", "ending", "transition"].into_iter().zip(parameters.parts());
     let rows = parts.flat_map(move |(part, rows)| {
         (0..rows.values.len()).filter(move |at| part != "ending" || at % rows.width == 1).map(move |at| {

@@ -61,6 +61,7 @@ fn room(method: LabelMethod, features: &Features, labels: usize) -> usize {
 impl Material {
     pub fn of(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
         options.check()?;
+        let log = log.active();
         let examples = Examples::of(log, options.column.as_deref(), progress)?;
         let (mut sheet, templates) = match &options.templates {
             None => (usual_fields(log, &examples, progress)?, None),

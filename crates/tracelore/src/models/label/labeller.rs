@@ -94,9 +94,9 @@ impl Labeller {
         Ok(labelling)
     }
 
-    /// For each event of `log`, the probability of each of [`Labeller::labels`].
+    /// For each event of `log`, the probability of each of [`Labeller::labels`]. A passive event has none.
     pub fn probabilities(&self, log: &Log, progress: &dyn Progress) -> Result<Vec<Vec<f64>>> {
-        self.each(log, |_, probabilities| probabilities.to_vec(), progress)
+        Ok(log.with_passive(self.each(log, |_, probabilities| probabilities.to_vec(), progress)?, Vec::new()))
     }
 
     fn each<T: Send>(
@@ -105,6 +105,7 @@ impl Labeller {
         judge: impl Fn(usize, &[f64]) -> T + Sync,
         progress: &dyn Progress,
     ) -> Result<Vec<T>> {
+        let log = log.active();
         progress.begin("Labelling", Some(log.event_count() as u64));
         let mut sheet = Sheet::read(log, self.fit.features.fields.clone())?;
         if self.about.is_masked {

@@ -1,17 +1,20 @@
 //! The labels that a log's events were given, and how well they agree with any that it had.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::examples::{are_chunk_tags, is_label};
 use super::labeller::About;
-use crate::log::Log;
+use crate::log::{EventId, Log, Value};
 use crate::words::count;
 use crate::{Cell, Table};
 
 /// A label for every event of a log. Made by [`Labeller::label`](super::Labeller::label).
 pub struct Labelling<'a> {
+    /// The events that have labels, which leaves out passive ones.
     log: &'a Log,
+    with_passive: &'a Log,
     labels: &'a [String],
     /// The attribute with the log's own labels.
     given: Option<usize>,
@@ -33,21 +36,31 @@ fn chunks<'a>(events: Range<usize>, tag: impl Fn(usize) -> &'a str) -> BTreeSet<
 
 impl<'a> Labelling<'a> {
     pub(super) fn new(log: &'a Log, about: &'a About, chosen: Vec<(u8, f64)>) -> Self {
-        Self { log, labels: &about.labels, given: log.attribute_index(&about.column).ok(), chosen }
+        Self {
+            log: log.active(),
+            with_passive: log,
+            labels: &about.labels,
+            given: log.attribute_index(&about.column).ok(),
+            chosen,
+        }
     }
 
-    /// The label of `event`, and its probability.
-    pub fn of(&self, event: usize) -> (&'a str, f64) {
+    /// The label of `event`, and its probability. A passive event has an empty label.
+    pub fn of(&self, event: impl Into<EventId>) -> (&'a str, f64) {
+        self.with_passive.in_active(event.into()).map_or(("", 0.0), |event| self.chosen(event))
+    }
+
+    fn chosen(&self, event: usize) -> (&'a str, f64) {
         (&self.labels[usize::from(self.chosen[event].0)], self.chosen[event].1)
     }
 
-    fn given(&self, event: usize) -> Option<&'a str> {
-        self.log.attribute(event, self.given?).filter(|text| is_label(text))
+    fn given(&self, event: usize) -> Option<Cow<'a, str>> {
+        self.log.attribute(event, self.given?).map(Value::text).filter(|text| is_label(text))
     }
 
     /// The share of the log's own labels that were chosen, and their number. None if it has none.
     pub fn accuracy(&self) -> Option<(f64, usize)> {
-        let matches = (0..self.chosen.len()).filter_map(|event| Some(self.given(event)? == self.of(event).0));
+        let matches = (0..self.chosen.len()).filter_map(|event| Some(self.given(event)? == self.chosen(event).0));
         let (right, all) = matches.fold((0, 0), |(right, all), is_right| (right + usize::from(is_right), all + 1));
         (all > 0).then(|| (right as f64 / all as f64, all))
     }
@@ -60,8 +73,8 @@ impl<'a> Labelling<'a> {
                 continue;
             };
             let (wanted, found) = (
-                chunks(events.clone(), |event| given[event - events.start]),
-                chunks(events.clone(), |event| self.of(event).0),
+                chunks(events.clone(), |event| &given[event - events.start]),
+                chunks(events.clone(), |event| self.chosen(event).0),
             );
             (shared, all) = (shared + wanted.intersection(&found).count(), all + wanted.len() + found.len());
         }
@@ -79,9 +92,13 @@ impl<'a> Labelling<'a> {
         let (log, width) = (self.log, 2 + usize::from(self.given.is_some()));
         log.event_table(&["label", "confidence", "given"][..width], last_only, move |case| {
             let cells = |event| {
-                [self.of(event).0.into(), self.of(event).1.into(), Cell::from(self.given(event))]
-                    .into_iter()
-                    .take(width)
+                [
+                    self.chosen(event).0.into(),
+                    self.chosen(event).1.into(),
+                    self.given(event).map_or(Cell::Empty, Cell::Text),
+                ]
+                .into_iter()
+                .take(width)
             };
             log.case_events(case).map(cells).collect::<Vec<_>>().into_iter()
         })

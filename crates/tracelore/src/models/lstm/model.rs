@@ -5,8 +5,9 @@ use tracelore_network::{NONE, State, Target};
 
 use super::predictor::{Inputs, Outlook, first_inputs, inputs_of, target_of};
 use super::{LstmOptions, Predictor, SavedNetwork};
+use crate::log::Symbol;
 use crate::models::cases::{Cases, Encoded, Span, Step};
-use crate::models::encoding::{Encoding, Shape, Symbol};
+use crate::models::encoding::{Encoding, Shape};
 use crate::models::graph::Graph;
 use crate::models::markov::{self, Chain, MarkovOptions, SavedChain};
 use crate::models::process::{Process, Terms};
@@ -78,7 +79,7 @@ impl Process for Lstm {
 
     fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
         let outcomes = self.predictor.shape.outcomes();
-        self.peek(cursor, 0, |next| next.outcomes().chain([0.0]).take(outcomes).collect())
+        self.peek(cursor, Symbol::default(), |next| next.outcomes().chain([0.0]).take(outcomes).collect())
     }
 
     fn next_bins(&self, cursor: &Cursor, symbol: Symbol) -> Vec<f64> {

@@ -67,18 +67,18 @@ impl Lessons for Reading<'_> {
     }
 
     fn length(&self, sequence: usize) -> usize {
-        self.spans[sequence].len() + usize::from(self.shape.has_endings && !self.spans[sequence].edges.open_end)
+        self.spans[sequence].len() + usize::from(self.shape.has_endings && !self.spans[sequence].censoring.open_end)
     }
 
     #[inline]
     fn describe(&self, sequence: usize, position: usize, inputs: &mut [u32]) -> Target {
         let (span, event) = (self.spans[sequence], self.spans[sequence].events().start + position);
         inputs.copy_from_slice(&match position {
-            0 => first_inputs(self.shape, span.edges.open_start),
+            0 => first_inputs(self.shape, span.censoring.open_start),
             _ => inputs_of(self.shape, self.encoded.step(event - 1)),
         });
         match position {
-            0 if span.edges.open_start => Target { class: NONE, detail: NONE },
+            0 if span.censoring.open_start => Target { class: NONE, detail: NONE },
             _ if position == span.len() => Target { class: self.shape.end().into(), detail: NONE },
             _ => target_of(self.encoded.step(event)),
         }
@@ -182,7 +182,7 @@ impl Predictor {
         // Many cases of a real log are the same, and only the first of each kind is read.
         let (Encoded { symbols, bins, .. }, mut firsts) = (cases.encoded, HashMap::default());
         let first = |(case, span): (usize, &Span)| {
-            *firsts.entry((&symbols[span.events()], bins.get(span.events()), span.edges)).or_insert(case)
+            *firsts.entry((&symbols[span.events()], bins.get(span.events()), span.censoring)).or_insert(case)
         };
         let originals: Vec<usize> = cases.spans.iter().enumerate().map(first).collect();
         let mut order: Vec<usize> = (0..originals.len()).filter(|&case| originals[case] == case).collect();

@@ -8,9 +8,10 @@ use foldhash::HashMap;
 use super::counts::{Counts, SavedChain};
 use super::grams::{GramId, ROOT, start_symbol};
 use crate::Table;
+use crate::log::Symbol;
 use crate::models::background::Background;
 use crate::models::cases::{Cases, Step};
-use crate::models::encoding::{Encoding, Shape, Symbol};
+use crate::models::encoding::{Encoding, Shape};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
 use crate::models::step_delays::StepDelays;
@@ -56,7 +57,7 @@ impl Chain {
         for (id, gram) in grams.iter().enumerate().skip(1) {
             let prefix = gram.prefix as usize;
             probability[id] = if gram.prefix == ROOT {
-                background.outcomes.get(usize::from(gram.last)).copied().unwrap_or(0.0)
+                background.outcomes.get(gram.last.index()).copied().unwrap_or(0.0)
             } else {
                 occurrences[id] / (followers[prefix] + kinds[prefix]).max(1.0)
                     + left_over(prefix) * probability[gram.suffix as usize]
@@ -90,7 +91,7 @@ impl Chain {
                 return (ln_share + self.ln_probability[id as usize], grams.get(id).context);
             }
             if context == ROOT {
-                return (ln_share + self.background.outcomes[usize::from(outcome)].ln(), ROOT);
+                return (ln_share + self.background.outcomes[outcome.index()].ln(), ROOT);
             }
             ln_share += self.ln_left_over[context as usize];
             context = grams.get(context).suffix;
@@ -126,7 +127,7 @@ impl Process for Chain {
     }
 
     fn next_outcomes(&self, cursor: &Cursor) -> Vec<f64> {
-        (0..=self.shape.end()).map(|outcome| self.follow(cursor.context, outcome).0.exp()).collect()
+        Symbol::first(self.shape.outcomes()).map(|outcome| self.follow(cursor.context, outcome).0.exp()).collect()
     }
 
     fn finite_state(&self, cursor: &Cursor) -> Option<usize> {

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_ORDER;
 use super::grams::{Grams, ROOT, start_symbol};
+use crate::log::Symbol;
 use crate::models::cases::Cases;
-use crate::models::encoding::{Shape, Symbol};
+use crate::models::encoding::Shape;
 
 #[derive(Clone, Debug)]
 pub(super) struct Counts {
@@ -51,7 +52,7 @@ impl Counts {
         let shape = cases.shape();
         let mut counts = Self { grams: Grams::new(order, shape), delays: HashMap::default() };
         for &span in cases.spans.iter() {
-            let mut is_known = !span.edges.open_start;
+            let mut is_known = !span.censoring.open_start;
             let (mut context, mut previous) = (if is_known { counts.grams.start } else { ROOT }, start_symbol(shape));
             for step in cases.encoded.steps(span) {
                 context = counts.grams.add(context, step.symbol, is_known.into());
@@ -61,7 +62,7 @@ impl Counts {
                 }
                 (previous, is_known) = (step.symbol, true);
             }
-            if !span.edges.open_end {
+            if !span.censoring.open_end {
                 counts.grams.add(context, shape.end(), 1);
             }
         }
@@ -71,7 +72,7 @@ impl Counts {
     /// A delay depends on the events at its two ends, or in a chain of order 0 on the later one alone.
     #[inline]
     pub fn delay_key(&self, previous: Symbol, symbol: Symbol) -> (Symbol, Symbol) {
-        (if self.grams.order == 0 { 0 } else { previous }, symbol)
+        (if self.grams.order == 0 { Symbol::default() } else { previous }, symbol)
     }
 
     pub fn save(&self) -> SavedChain {

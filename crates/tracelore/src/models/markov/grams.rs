@@ -4,7 +4,8 @@
 
 use foldhash::HashMap;
 
-use crate::models::encoding::{Shape, Symbol};
+use crate::log::Symbol;
+use crate::models::encoding::Shape;
 
 pub(super) type GramId = u32;
 
@@ -37,11 +38,7 @@ pub(super) struct Grams {
 
 /// The symbol that stands before a case's first event.
 pub(super) fn start_symbol(shape: Shape) -> Symbol {
-    shape.end() + 1
-}
-
-fn key(prefix: GramId, symbol: Symbol) -> u64 {
-    u64::from(prefix) << 16 | u64::from(symbol)
+    shape.end().after(1)
 }
 
 impl Grams {
@@ -58,7 +55,7 @@ impl Grams {
 
     #[inline]
     pub fn find(&self, prefix: GramId, symbol: Symbol) -> Option<GramId> {
-        self.children.get(&key(prefix, symbol)).copied()
+        self.children.get(&symbol.key_in(prefix)).copied()
     }
 
     /// Counts `symbol` after `context`, and returns the next context.
@@ -79,7 +76,7 @@ impl Grams {
         let (id, length) = (self.all.len() as GramId, self.get(prefix).length + 1);
         let context = if usize::from(length) > self.order { suffix } else { id };
         self.all.push(Gram { prefix, suffix, context, last, length, count: 0 });
-        self.children.insert(key(prefix, last), id);
+        self.children.insert(last.key_in(prefix), id);
         id
     }
 

@@ -1,11 +1,17 @@
 //! The debrief as one page that needs no network: its data as JSON, its drawings, and the modules that show them.
 
-mod data;
-mod figures;
-mod histogram;
+mod changes;
+mod frame;
 mod method;
+mod normal;
 mod notes;
+mod opening;
+mod part;
 mod selection;
+mod timeline;
+#[cfg(test)]
+mod types;
+mod unusual;
 
 use std::fs::File;
 use std::io::Read;
@@ -13,44 +19,52 @@ use std::path::Path;
 
 use askama::Template;
 
-use super::curves;
 use crate::debrief::Debrief;
 use crate::secrets::Masker;
 use crate::{Progress, Silent};
-use data::Data;
 pub use notes::check_notes;
+use part::{Context, Module, Part, page_data};
 use selection::Selection;
 
 const SIGNATURE: &str = r#"<meta name="generator" content="Tracelore">"#;
 
-macro_rules! modules {
-    ($($name:literal),+) => {
-        [$(($name, include_str!(concat!("../../../page/", $name, ".js")))),+]
+/// Declares [`Data`] and [`MODULES`] from the folders of the page.
+macro_rules! parts {
+    ($($folder:ident::$part:ident),+ $(,)?) => {
+        page_data! {
+            /// What the script is given.
+            struct Data {
+                $(#[serde(flatten)] $folder: $folder::$part,)+
+            }
+        }
+
+        /// The script, by folder. An import map gives each module its text, so that building needs no bundler.
+        const MODULES: &[(&str, &[Module])] = &[$((stringify!($folder), $folder::$part::MODULES)),+];
+
+        impl Data {
+            /// Makes all parts side by side, and takes their drawings.
+            fn of(page: &Context) -> (Self, Vec<(&'static str, String)>) {
+                $(let mut $folder = None;)+
+                rayon::scope(|scope| {
+                    $(scope.spawn(|_| $folder = Some($folder::$part::of(page)));)+
+                });
+                let mut data = Self { $($folder: $folder.expect("the scope waits for every part"),)+ };
+                let drawings = [$(data.$folder.take_drawings()),+].concat();
+                (data, drawings)
+            }
+        }
     };
 }
 
-/// The page's script. An import map gives each module its text, so that building needs no bundler.
-const MODULES: [(&str, &str); 20] = modules![
-    "main",
-    "data",
-    "dom",
-    "format",
-    "state",
-    "pins",
-    "notes",
-    "zones",
-    "opening",
-    "moment",
-    "timeline",
-    "arrange",
-    "lanes",
-    "why",
-    "causal-graph",
-    "normal",
-    "unusual",
-    "box-plot",
-    "changes",
-    "method"
+// After the frame come the tabs, in their order.
+parts![
+    frame::Frame,
+    opening::Opening,
+    timeline::Timeline,
+    unusual::Unusual,
+    normal::Normal,
+    changes::Changes,
+    method::Method
 ];
 
 #[derive(Template)]
@@ -61,8 +75,7 @@ struct Page<'a> {
     /// Both are JSON that is safe inside a script element.
     data: String,
     import_map: String,
-    drawings: Vec<String>,
-    curves: Option<String>,
+    drawings: Vec<(&'static str, String)>,
 }
 
 /// JSON in which no text can end a script element or start a comment in it.
@@ -79,33 +92,35 @@ pub fn page(debrief: &Debrief, arguments: &[String]) -> String {
 pub fn page_with_remarks(debrief: &Debrief, arguments: &[String], progress: &dyn Progress) -> String {
     let masker = (!debrief.options.learn.keep_secrets).then(Masker::default);
     for log in [debrief.log].into_iter().chain(debrief.baseline.log()) {
-        masker.iter().for_each(|masker| masker.include(&log.masked.masker));
+        masker.iter().for_each(|masker| masker.include(&log.derived.masker));
     }
-    let selection = Selection::of(debrief);
-    let (mut data, (figures, drawings)) = rayon::join(
-        || Data::of(debrief, &selection, arguments, masker.as_ref()),
-        || figures::figures(debrief, &selection),
-    );
-    data.figures = figures;
-    masker.iter().for_each(|masker| masker.remark(progress));
+    let context = Context { debrief, selection: Selection::of(debrief), masker, arguments };
+    let (data, drawings) = Data::of(&context);
+    context.masker.iter().for_each(|masker| masker.remark(progress));
+    let (title, sentences) = (&data.frame.title, &data.opening.sentences);
+    Page { title, sentences, data: script_json(&data), import_map: script_json(&import_map()), drawings }.to_string()
+}
+
+/// Every module as a `data:` address, with one more that lists the tabs.
+fn import_map() -> serde_json::Value {
     let address = |code: &str| {
         format!(
             "data:text/javascript;charset=utf-8,{}",
             code.replace('%', "%25").replace('#', "%23").replace('\n', "%0A")
         )
     };
-    let imports: serde_json::Map<_, _> =
-        MODULES.iter().map(|(name, code)| (format!("page/{name}.js"), address(code).into())).collect();
-    let history = debrief.hmm.history().filter(|(_, history)| !history.trials.is_empty());
-    let page = Page {
-        title: &data.title,
-        sentences: &data.sentences,
-        data: script_json(&data),
-        import_map: script_json(&serde_json::json!({ "imports": imports })),
-        drawings,
-        curves: history.map(|(states, history)| curves(states, history)),
-    };
-    page.to_string()
+    let mut imports = serde_json::Map::new();
+    for (folder, modules) in MODULES {
+        imports.extend(modules.iter().map(|(name, code)| (format!("page/{folder}/{name}.js"), address(code).into())));
+    }
+    let tabs: Vec<&str> = MODULES[1..].iter().map(|(folder, _)| *folder).collect();
+    let list: String =
+        tabs.iter().map(|tab| format!("import {{ tab as {tab} }} from \"page/{tab}/view.js\";\n")).collect();
+    imports.insert(
+        "page/tabs.js".to_owned(),
+        address(&format!("{list}export const tabs = [{}];", tabs.join(", "))).into(),
+    );
+    serde_json::json!({ "imports": imports })
 }
 
 /// Whether the file at `path` is a page that [`page`] made, and so can be replaced without being named.

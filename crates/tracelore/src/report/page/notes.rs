@@ -18,17 +18,18 @@ const SAMPLED_EVENTS: usize = 20_000;
 ///
 /// Secrets stay out of it, since a page holds nearly all the rest, and a guess could be checked.
 pub(super) fn fingerprint(log: &Log) -> String {
-    let (log, masker, mut bytes) = (log.masked().whole(), Masker::default(), Vec::new());
+    let (log, masker, mut bytes) = (log.masked(), Masker::default(), Vec::new());
     let mut add = |text: &str| bytes.extend(text.bytes().chain([0xff]));
     log.event_types().chain(log.case_names.iter()).for_each(&mut add);
     let attributes = (0..log.event_count())
         .filter(thinned(log.event_count(), SAMPLED_EVENTS))
         .flat_map(|event| log.attributes(event));
-    attributes.for_each(|(name, value)| add(&masker.field(log.attributes.names().get(name), value)));
+    attributes.for_each(|(name, value)| add(&masker.field(log.attributes.names().get(name), &value.text())));
     let mut hasher = XxHash3_128::new();
     hasher.write(&bytes);
     let ticks = log.times.as_ref().map_or(&[][..], |times| &times.ticks);
-    for numbers in [&log.case_ends, &log.events].into_iter().flat_map(|column| column.chunks(1 << 12)) {
+    let events: Vec<u32> = log.events.iter().map(|&event| u32::from(event)).collect();
+    for numbers in [&log.case_ends, &events].into_iter().flat_map(|column| column.chunks(1 << 12)) {
         hasher.write(&numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>());
     }
     for numbers in ticks.chunks(1 << 12) {

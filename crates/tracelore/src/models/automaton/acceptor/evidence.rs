@@ -8,6 +8,7 @@ use std::f64::consts::LN_2;
 use foldhash::HashMap;
 
 use super::suffixes::{Suffixes, Verdicts};
+use crate::log::Symbol;
 use crate::models::automaton::cells::Cell;
 use crate::models::automaton::frontier::{EdgeId, Frontier, Summary};
 use crate::models::automaton::routes::{MISSING, StateId};
@@ -53,7 +54,7 @@ struct Subtree {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Red(StateId),
-    Below { state: StateId, symbol: u16, edge: EdgeId, suffix: u32 },
+    Below { state: StateId, symbol: Symbol, edge: EdgeId, suffix: u32 },
 }
 
 pub(super) struct Judge<'a> {

@@ -6,7 +6,7 @@ use super::exceptions::with_exceptions;
 use super::suffixes::Suffixes;
 use super::{Acceptor, rti};
 use crate::log::label::verdict;
-use crate::log::{Edges, Log};
+use crate::log::{Censoring, Log};
 use crate::models::automaton::cells::Cells;
 use crate::models::automaton::count::count;
 use crate::models::automaton::refine;
@@ -46,7 +46,7 @@ impl Acceptor {
         let mut training = Training::of_cases(log, &chosen, &encoding, None, progress)?;
         // From here on an accepted case is one that ends, and a rejected one is left open.
         for (span, accepted) in training.encoded.spans.iter_mut().zip(verdicts) {
-            span.edges = Edges { open_start: false, open_end: !accepted };
+            span.censoring = Censoring { open_start: false, open_end: !accepted };
         }
         let cases = training.cases();
         let cells = parting_cells(&cases).map_err(|pair| contradiction(log, pair.map(|place| chosen[place])))?;

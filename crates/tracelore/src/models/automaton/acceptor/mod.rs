@@ -61,7 +61,7 @@ impl Acceptor {
     /// A row for each event, with its state and its case's verdict. An empty case gets one row.
     pub(crate) fn state_table<'a>(&'a self, log: &'a Log, last_only: bool, progress: &dyn Progress) -> Table<'a> {
         let encoded = self.encoding.encode(log, progress);
-        log.event_table(&["state", "label"], last_only, move |case| {
+        log.active().event_table(&["state", "label"], last_only, move |case| {
             let path = self.path(&encoded, case);
             let (label, skipped) =
                 (if self.ends_well(&path) { "accept" } else { "reject" }, usize::from(path.len() > 1));

@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use crate::log::Symbol;
 use crate::models::automaton::tape::{Tape, Token};
 
 /// How many cases were rejected, and how many accepted.
@@ -23,7 +24,7 @@ pub(super) struct Suffixes {
 
 impl Suffixes {
     pub fn of(tape: &Tape) -> Self {
-        let numbered = |key: fn(Token) -> (u16, u16)| {
+        let numbered = |key: fn(Token) -> (Symbol, u16)| {
             let mut numbers = HashMap::default();
             backwards(
                 tape,

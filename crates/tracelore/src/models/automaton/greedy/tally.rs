@@ -1,8 +1,8 @@
 //! What followed in one state: the counts that the likelihood-ratio test compares.
 
+use crate::log::Symbol;
 use crate::models::automaton::frontier::Summary;
 use crate::models::automaton::tape::{Tape, Token};
-use crate::models::encoding::Symbol;
 use crate::stats::GTest;
 
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ impl Tally {
 
     /// Forgets all counts, and counts the tokens at `positions`.
     pub fn recount(&mut self, tape: &Tape, positions: impl IntoIterator<Item = u32>) {
-        self.seen.drain(..).for_each(|symbol| self.outcomes[usize::from(symbol)] = 0);
+        self.seen.drain(..).for_each(|symbol| self.outcomes[symbol.index()] = 0);
         self.bins.fill(0);
         (self.total, self.ends) = (0, 0);
         positions.into_iter().for_each(|position| self.add(tape, tape.at(position)));
@@ -45,7 +45,7 @@ impl Tally {
 
     /// Tests whether `other` has the same distributions of symbols and of delays.
     pub fn compare(&self, other: &Self) -> GTest {
-        let only_other = other.seen.iter().filter(|&&symbol| self.outcomes[usize::from(symbol)] == 0);
+        let only_other = other.seen.iter().filter(|&&symbol| self.outcomes[symbol.index()] == 0);
         self.test(other, self.seen.iter().chain(only_other), |own, other| (own, other))
     }
 
@@ -61,9 +61,8 @@ impl Tally {
         symbols: impl Iterator<Item = &'a Symbol>,
         sides: impl Fn(u32, u32) -> (u32, u32),
     ) -> GTest {
-        let mut test = GTest::of(
-            symbols.map(|&symbol| sides(self.outcomes[usize::from(symbol)], other.outcomes[usize::from(symbol)])),
-        );
+        let mut test =
+            GTest::of(symbols.map(|&symbol| sides(self.outcomes[symbol.index()], other.outcomes[symbol.index()])));
         test += GTest::of(self.delays().iter().zip(other.delays()).map(|(&own, &other)| sides(own, other)));
         let goes = |tally: &Self| tally.total - tally.ends - tally.starts;
         test += GTest::of([sides(goes(self), goes(other)), sides(self.ends, other.ends)]);
@@ -76,7 +75,7 @@ impl Tally {
             ((f64::from(count) + 1.0 / kinds as f64) / (f64::from(total) + 1.0)).ln()
         };
         let delays = self.delays().iter().sum();
-        let outcomes = other.seen.iter().map(|&symbol| usize::from(symbol));
+        let outcomes = other.seen.iter().map(|&symbol| symbol.index());
         let outcomes = outcomes
             .map(|at| f64::from(other.outcomes[at]) * ln_share(self.outcomes[at], self.total, self.outcomes.len()));
         let bins = self.delays().iter().zip(other.delays()).filter(|(_, other)| **other > 0);
@@ -96,7 +95,7 @@ impl Summary for Tally {
             (self.total, self.ends) = (self.total + has_ended, self.ends + has_ended);
             return;
         }
-        let count = &mut self.outcomes[usize::from(token.symbol)];
+        let count = &mut self.outcomes[token.symbol.index()];
         if *count == 0 {
             self.seen.push(token.symbol);
         }

@@ -19,7 +19,7 @@ fn example_3_of_the_paper() {
     let cells = Cells::fit(&training.cases());
     let tape = Tape::new(&training.cases(), &cells);
     let mut frontier = Frontier::new(&tape, Tally::new(&tape));
-    let [x, y] = [2, 3].map(|symbol| frontier.routes.get(0, Token { symbol, cell: 0 }));
+    let [x, y] = [2, 3].map(crate::log::Symbol::new).map(|symbol| frontier.routes.get(0, Token { symbol, cell: 0 }));
     frontier.colour(x);
 
     let mut tester = Tester::new(&tape, PAPER_LEVELS);

@@ -3,9 +3,9 @@
 //! The score is the log marginal likelihood under Dirichlet priors, less the length of the structure's description.
 
 use super::problem::{Goal, Problem};
+use crate::log::Symbol;
 use crate::models::automaton::prior::{Prior, Weights, marginal};
 use crate::models::automaton::routes::{Guard, Routes, StateId};
-use crate::models::encoding::Symbol;
 use crate::stats::{best_weight, ln_rising};
 
 /// What a cut costs beyond naming its place and its target: most transitions have none.
@@ -122,7 +122,7 @@ impl Candidate {
     }
 
     pub fn arrivals(&self, symbol: Symbol) -> &[u32] {
-        &self.arrivals[usize::from(symbol) * self.states()..][..self.states()]
+        &self.arrivals[symbol.index() * self.states()..][..self.states()]
     }
 
     /// Where `symbol` leads from a state that has not read it.
@@ -144,7 +144,7 @@ impl Candidate {
                     continue;
                 }
                 for (place, guard) in self.routes.guards(state, symbol).enumerate() {
-                    self.arrivals[usize::from(symbol) * states + guard.value as usize] += 1;
+                    self.arrivals[symbol.index() * states + guard.value as usize] += 1;
                     self.cuts += usize::from(place > 0);
                 }
             }

@@ -3,10 +3,10 @@
 use super::MAX_STATES;
 use super::candidate::{Candidate, LABEL_WEIGHT};
 use super::problem::{Goal, Problem, sorted_by_key};
+use crate::log::Symbol;
 use crate::models::automaton::cells::Cell;
 use crate::models::automaton::routes::StateId;
 use crate::models::automaton::tape::Token;
-use crate::models::encoding::Symbol;
 use crate::stats::posterior;
 
 /// The sums take no more floats than about this. Beyond it, neighbouring cells share a slot.
@@ -131,7 +131,7 @@ pub(super) fn emissions(problem: &Problem, candidate: &Candidate) -> Vec<f32> {
             (prior.delay_evidence(counts.events.clone()).1, prior.endings(counts.goes_and_ends()));
         let (mut events, mut shared) = (vec![0; shape.symbols], vec![0; shape.bins]);
         for (symbol, count, delays) in counts.events {
-            events[usize::from(symbol)] = count;
+            events[symbol.index()] = count;
             shared.iter_mut().zip(delays).for_each(|(sum, count)| *sum += count);
         }
         set(problem.mark_columns()[1], ending);
@@ -139,7 +139,7 @@ pub(super) fn emissions(problem: &Problem, candidate: &Candidate) -> Vec<f32> {
             let bins = match by_event {
                 true => posterior(
                     &row[symbol * width..][..shape.bins],
-                    background.bins_of(symbol as Symbol),
+                    background.bins_of(Symbol::new(symbol)),
                     weights.event_delays,
                 ),
                 false => posterior(&shared, &background.bins, weights.state_delays),

@@ -1,8 +1,8 @@
 //! A tape with the indexes that every pass of the search uses.
 
+use crate::log::Symbol;
 use crate::models::automaton::prior::{Counts, Means, Tallied};
 use crate::models::automaton::tape::{Tape, Token};
-use crate::models::encoding::Symbol;
 
 /// What the states should predict.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ impl<'a> Problem<'a> {
         let mut totals = vec![0; row_length(tape)];
         for &at in &by_kind {
             let token = tape.at(at);
-            let column = usize::from(token.symbol) * (tape.shape.bins + 1) + tape.cells.bin(token.cell);
+            let column = token.symbol.index() * (tape.shape.bins + 1) + tape.cells.bin(token.cell);
             if kinds.last() != Some(&token) {
                 kinds.push(token);
                 columns.push(column as u32);
@@ -72,11 +72,11 @@ impl<'a> Problem<'a> {
     /// How often the state with this `row` read `symbol`.
     pub fn count_of(&self, row: &[u32], symbol: Symbol) -> u32 {
         let width = self.tape.shape.bins + 1;
-        row[usize::from(symbol) * width..][..width].iter().sum()
+        row[symbol.index() * width..][..width].iter().sum()
     }
 
-    pub fn symbols(&self) -> std::ops::Range<Symbol> {
-        0..self.tape.shape.unseen()
+    pub fn symbols(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
+        Symbol::first(self.tape.shape.symbols)
     }
 }
 
@@ -87,7 +87,7 @@ pub(super) fn row_length(tape: &Tape) -> usize {
 
 fn counts<'r>(tape: &Tape, row: &'r [u32]) -> Counts<impl Iterator<Item = Tallied<'r>> + Clone + use<'r>> {
     let bins = tape.shape.bins;
-    let events = (0..tape.shape.unseen())
+    let events = Symbol::first(tape.shape.symbols)
         .zip(row.chunks_exact(bins + 1))
         .map(move |(symbol, counts)| (symbol, counts.iter().sum(), &counts[..bins]));
     Counts { events: events.filter(|&(_, count, _)| count > 0), ends: row[row.len() - 2], starts: row[row.len() - 1] }

@@ -3,8 +3,8 @@
 use super::candidate::{Candidate, cut_length};
 use super::lookahead::{Slot, Slots, gains};
 use super::problem::Problem;
+use crate::log::Symbol;
 use crate::models::automaton::routes::{Guard, Routes, StateId};
-use crate::models::encoding::Symbol;
 
 /// A change must promise more than this many nats.
 const LEAST_GAIN: f32 = 0.05;

@@ -3,9 +3,9 @@
 use super::candidate::Candidate;
 use super::lookahead::{Slots, emissions};
 use super::problem::Problem;
+use crate::log::Symbol;
 use crate::models::automaton::cells::Cell;
 use crate::models::automaton::routes::{Guard, Routes, StateId};
-use crate::models::encoding::Symbol;
 
 /// A transition that is fired less often cannot pay for a state.
 const LEAST_VISITS: usize = 4;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::log::Log;
@@ -79,25 +80,10 @@ impl Sheet {
         let lacks = |what: &str| {
             Error::Unsuitable(format!("the labeller uses {what}, which this log lacks; add it, or learn without it"))
         };
-        let mut attributes: Vec<Option<(Names, Vec<u32>)>> = log.attribute_names().map(|_| None).collect();
-        let index_of = |name: &str| log.attribute_index(name).ok();
-        let blanks = || {
-            let mut names = Names::default();
-            let blank = names.intern("");
-            (names, vec![blank; log.event_count()])
-        };
-        for field in &fields {
-            if let Field::Attribute(name) = field {
-                index_of(name).into_iter().for_each(|index| attributes[index] = Some(blanks()));
-            }
-        }
-        for event in 0..log.event_count() {
-            for (index, value) in log.attributes(event) {
-                attributes[index].iter_mut().for_each(|(names, ids)| ids[event] = names.intern(value));
-            }
-        }
         let values = |field: &Field| match field {
-            Field::Event => Ok(Values::of_words(log.alphabet.clone(), log.events.clone())),
+            Field::Event => {
+                Ok(Values::of_words(log.alphabet.clone(), log.events.iter().map(|&event| u32::from(event)).collect()))
+            }
             Field::Delay => {
                 let (_, unit) = log.clock().ok_or_else(|| lacks("the time"))?;
                 let number = |delay: i64| if delay == NO_DELAY { f64::NAN } else { unit.as_float(delay) };
@@ -108,12 +94,17 @@ impl Sheet {
                 // A column may be there and blank throughout, and formats with no header leave such a column out.
                 let is_blank = log.attributes.offered().iter().any(|other| other == name)
                     || log.sources().iter().any(|source| source.reading.format.leaves_out_blanks());
-                let column =
-                    index_of(name).and_then(|index| attributes[index].take()).or_else(|| is_blank.then(blanks));
-                let (names, ids) = column.ok_or_else(|| lacks(&format!("the column {}", quoted(name))))?;
-                Ok(Values::of_words(names.into_strings(), ids))
+                let index = log.attribute_index(name).ok();
+                if index.is_none() && !is_blank {
+                    return Err(lacks(&format!("the column {}", quoted(name))));
+                }
+                let (words, ids) = log.attribute_codes(index);
+                Ok(Values::of_words(words, ids))
             }
         };
-        Ok(Self { values: fields.iter().map(values).collect::<Result<_>>()?, fields })
+        Ok(Self {
+            values: fields.par_iter().map(values).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?,
+            fields,
+        })
     }
 }

@@ -1,0 +1,77 @@
+//! What some logs say of an event besides its type and time: how long it took, what it was part of, and how bad it was.
+
+use super::grouping::gather;
+use super::{EventId, Log};
+use crate::words::named_enum;
+
+named_enum! {
+    /// How bad an event is.
+    #[derive(PartialOrd, Ord)]
+    pub enum Severity {
+        /// Detail for developers.
+        Debug = "debug",
+        /// Normal work.
+        Info = "info",
+        /// Something that may be wrong.
+        Warning = "warning",
+        /// A failure.
+        Error = "error",
+        /// A failure that stops the program.
+        Fatal = "fatal",
+    }
+}
+
+impl Severity {
+    /// What the usual name of a logging level stands for.
+    pub(crate) fn of_level(level: &str) -> Option<Self> {
+        let is_one_of = |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(level));
+        let names = [
+            (Self::Info, "info information notice"),
+            (Self::Debug, "debug trace verbose fine finer finest"),
+            (Self::Warning, "warning warn"),
+            (Self::Error, "error err severe"),
+            (Self::Fatal, "fatal critical crit alert emerg emergency panic"),
+        ];
+        names.into_iter().find(|(_, names)| is_one_of(names)).map(|(severity, _)| severity)
+    }
+}
+
+/// A column is empty if no event has such a detail.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Details {
+    pub durations: Vec<Option<f64>>,
+    pub parents: Vec<Option<EventId>>,
+    pub severities: Vec<Option<Severity>>,
+}
+
+impl Details {
+    /// Those of the `chosen` events, in that order. A parent that is not chosen is lost.
+    pub fn gather(&self, chosen: &[u32]) -> Self {
+        let mut places = vec![None; self.parents.len()];
+        for (place, &event) in chosen.iter().enumerate().filter(|_| !self.parents.is_empty()) {
+            places[event as usize] = Some(EventId::new(place));
+        }
+        Self {
+            durations: gather(&self.durations, chosen),
+            parents: gather(&self.parents, chosen).into_iter().map(|parent| places[parent?]).collect(),
+            severities: gather(&self.severities, chosen),
+        }
+    }
+}
+
+impl Log {
+    /// How long `event` took, in seconds or in the log's own unit.
+    pub fn duration(&self, event: impl Into<EventId>) -> Option<f64> {
+        *self.details.durations.get(event.into().index())?
+    }
+
+    /// The event that `event` is a part of, as a span is of the one that called it.
+    pub fn parent(&self, event: impl Into<EventId>) -> Option<EventId> {
+        *self.details.parents.get(event.into().index())?
+    }
+
+    /// How bad `event` is.
+    pub fn severity(&self, event: impl Into<EventId>) -> Option<Severity> {
+        *self.details.severities.get(event.into().index())?
+    }
+}
