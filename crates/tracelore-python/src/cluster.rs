@@ -8,18 +8,16 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3_arrow::PyTable;
 use tracelore::cluster::{self, Cluster};
-use tracelore::formats::{FrameRows, ReadOptions, read_frame};
 use tracelore::log::Reading;
-use tracelore::{Error, Result, Silent};
+use tracelore::{Error, Result};
 use tracelore_cli::arguments::Judging;
 
-use crate::arrow::Frame;
 use crate::columns::Columns;
 use crate::flags;
 use crate::job::{Job, Link, News, run};
 use crate::judge::Profile;
 use crate::model::Model;
-use crate::source::Source;
+use crate::source::{Source, frame};
 
 fn reading(json: &str) -> Result<Reading> {
     serde_json::from_str(json).map_err(|error| Error::Usage(error.to_string()))
@@ -28,15 +26,8 @@ fn reading(json: &str) -> Result<Reading> {
 /// A number for the case in each row of a table that has only that column.
 #[pyfunction]
 pub fn case_keys(py: Python<'_>, table: PyTable) -> PyResult<Bound<'_, PyArray1<u64>>> {
-    let frame = Frame::new(table);
-    let keys = run(py, move |_| {
-        let mut keys = Vec::new();
-        for slice in frame.slices() {
-            keys.extend(cluster::case_keys(&slice.column(0, slice.count()).map_err(Error::Unsuitable)?, slice.count()));
-        }
-        Ok(keys)
-    });
-    Ok(keys?.into_pyarray(py))
+    let frame = frame(table);
+    Ok(run(py, move |_| cluster::case_keys(&frame))?.into_pyarray(py))
 }
 
 /// The shard of a `table` of whole cases, which has these `rows` of the whole and is read `like` that.
@@ -48,11 +39,8 @@ pub fn shard(
     like: String,
     group_by: Option<String>,
 ) -> PyResult<Vec<u8>> {
-    let (frame, rows) = (Frame::new(table), rows.as_array().to_vec());
-    run(py, move |_| {
-        let read = |options: &ReadOptions| read_frame(&frame.names, frame.slices(), options, &Silent);
-        cluster::shard(read, &reading(&like)?, &rows, group_by.as_deref())
-    })
+    let (frame, rows) = (frame(table), rows.as_array().to_vec());
+    run(py, move |_| cluster::shard(&frame, &reading(&like)?, &rows, group_by.as_deref()))
 }
 
 #[pyfunction]

@@ -2,7 +2,6 @@
 //!
 //! `python/tracelore/_native.pyi` describes it.
 
-mod arrow;
 mod cluster;
 mod columns;
 mod errors;

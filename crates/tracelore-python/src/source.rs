@@ -9,10 +9,9 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyString, PyTuple};
 use pyo3_arrow::PyTable;
-use tracelore::formats::{self, ReadOptions, Sequences};
+use tracelore::formats::{self, Frame, ReadOptions, Sequences};
 use tracelore::{Error, Log, Progress, Result, check_output, detect};
 
-use crate::arrow::Frame;
 use crate::columns::Columns;
 use crate::errors::raised;
 use crate::flags;
@@ -47,9 +46,7 @@ impl Source {
         match (&self.origin, &self.log) {
             (_, Some(log)) if options.are_met_by(log) => Ok(log.clone()),
             (Origin::Files(paths), _) => formats::read(paths, options, progress).map(Arc::new),
-            (Origin::Frame(frame), _) => {
-                formats::read_frame(&frame.names, frame.slices(), options, progress).map(Arc::new)
-            }
+            (Origin::Frame(frame), _) => formats::read_frame(frame, options, progress).map(Arc::new),
             (Origin::Made, _) => Err(Error::Usage("this log cannot be read in another way".to_owned())),
         }
     }
@@ -75,6 +72,11 @@ impl Source {
     pub fn files_read(&self) -> &[PathBuf] {
         if let Origin::Files(paths) = &self.origin { paths } else { &[] }
     }
+}
+
+pub fn frame(table: PyTable) -> Frame {
+    let (batches, schema) = table.into_inner();
+    Frame::new(schema, &batches)
 }
 
 /// The refusal of what the current case has in place of an event.
@@ -108,7 +110,7 @@ impl Source {
 
     #[staticmethod]
     fn frame(table: PyTable) -> Self {
-        Self { origin: Origin::Frame(Frame::new(table)), log: None }
+        Self { origin: Origin::Frame(frame(table)), log: None }
     }
 
     #[staticmethod]

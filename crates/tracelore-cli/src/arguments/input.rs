@@ -23,7 +23,7 @@ pub struct Input {
 #[derive(Args)]
 pub struct Reading {
     /// The layout of the files [default: told from their contents]
-    #[arg(long, help_heading = HEADING, value_parser = one_of::<Format>(Format::FILE_NAMES))]
+    #[arg(long, help_heading = HEADING, value_parser = one_of::<Format>(&Format::file_names()))]
     format: Option<Format>,
     /// A rule pack or file that turns records into actions, or none [default: a pack that recognises the log]
     #[arg(long, help_heading = HEADING, value_name = "NAME|FILE")]

@@ -192,7 +192,7 @@ pub struct LogOutput {
     #[command(flatten)]
     pub file: Output,
     /// The format to write [default: by the output's name, or else csv]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(Format::WRITTEN_NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(&Format::written_names()))]
     pub to: Option<Format>,
 }
 
@@ -228,7 +228,7 @@ impl Applied {
 }
 
 /// Parses one of the library's named choices, and lists them in the help.
-fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+fn one_of<T>(names: &[&'static str]) -> impl TypedValueParser<Value = T> + use<T>
 where
     T: FromStr<Err = tracelore::Error> + Clone + Send + Sync + 'static,
 {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use super::messages::{Outline, Packed, Question, Request, SampledDelay, pack, unpack};
 use crate::detect::{Profile, sharded};
-use crate::formats::{FrameColumn, ReadOptions, RuleChoice};
+use crate::formats::{Frame, ReadOptions, RuleChoice, first_column, read_frame};
 use crate::log::times::NO_DELAY;
 use crate::log::{Log, PAUSE_SAMPLE, Reading};
 use crate::models::cases::Cases;
@@ -15,9 +15,14 @@ use crate::models::{automaton, hmm, markov};
 use crate::stats::thinned;
 use crate::{Error, Model, Result, Silent};
 
-/// For the first `count` values of a column of cases, a number that is the same wherever the case is.
-pub fn case_keys(column: &FrameColumn, count: usize) -> impl Iterator<Item = u64> {
-    (0..count).map(|row| foldhash::quality::FixedState::with_seed(0).hash_one(column.text(row).trim()))
+/// For each row of a `frame` whose one column names the case, a number that is the same wherever the case is.
+///
+/// # Errors
+///
+/// If the column has a type that cannot be read.
+pub fn case_keys(frame: &Frame) -> Result<Vec<u64>> {
+    let (hasher, mut keys) = (foldhash::quality::FixedState::with_seed(0), Vec::new());
+    first_column(frame, |case| keys.push(hasher.hash_one(case))).map(|()| keys)
 }
 
 /// How all shards are to be read, given a way to `read` the first rows of the table by these `options`.
@@ -34,15 +39,10 @@ pub fn plan(read: impl FnOnce(&ReadOptions) -> Result<Log>, options: ReadOptions
     }
 }
 
-/// The shard of some whole cases, which `read` gives as the [`plan`] says. They have these `rows` of the whole table.
+/// The shard of some whole cases, which is read as the [`plan`] says. They have these `rows` of the whole table.
 ///
 /// The first value of the attribute `group_by` is kept for each case.
-pub fn shard(
-    read: impl FnOnce(&ReadOptions) -> Result<Log>,
-    plan: &Reading,
-    rows: &[u32],
-    group_by: Option<&str>,
-) -> Result<Vec<u8>> {
+pub fn shard(frame: &Frame, plan: &Reading, rows: &[u32], group_by: Option<&str>) -> Result<Vec<u8>> {
     let (columns, no_time) = (plan.columns.clone(), plan.columns.time.is_none() && plan.columns.delay.is_none());
     let options = ReadOptions {
         columns,
@@ -51,7 +51,7 @@ pub fn shard(
         skip_attributes: group_by.is_none(),
         ..ReadOptions::default()
     };
-    let mut log = match (!rows.is_empty()).then(|| read(&options)).transpose() {
+    let mut log = match (!rows.is_empty()).then(|| read_frame(frame, &options, &Silent)).transpose() {
         Err(Error::Input { file, line, problem }) => {
             return Err(Error::Input {
                 file,

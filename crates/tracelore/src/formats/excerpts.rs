@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::text::{Text, after_last_line};
+use super::source::{Text, after_last_line};
 use crate::log::{EventId, Format, Log, Source, Value};
 use crate::secrets::{Masker, is_secret_name, secrets_in};
 use crate::words::without_colours;
@@ -28,7 +28,7 @@ pub(crate) fn masked_excerpts(
     let has_secret_column = masker.is_some() && log.attributes.offered().iter().any(is_secret_name);
     let is_quoted = |source: &Source| {
         let names_fields = matches!(source.reading.format, Format::JsonLines | Format::Logfmt);
-        source.is_file && source.reading.format.is_by_line() && (names_fields || !has_secret_column)
+        source.is_file && source.reading.format.codec().is_by_line && (names_fields || !has_secret_column)
     };
     let mut found: BTreeMap<EventId, String> = events.into_iter().map(|event| (event, String::new())).collect();
     let mut places: Vec<(u32, EventId)> =

@@ -13,69 +13,26 @@
 //! # Ok::<(), tracelore::Error>(())
 //! ```
 
-mod batch;
-mod builder;
-mod columns;
-mod conll;
-mod delimited;
+mod build;
+mod codecs;
 mod excerpts;
-mod fasta;
-mod feed;
-mod frame;
-mod glance;
-mod json_array;
-mod json_lines;
-mod json_plain;
-mod layout;
-mod line_patterns;
-mod logfmt;
+mod infer;
+mod mining;
 mod options;
-mod parquet;
-mod parser;
-mod plan;
-mod raw;
 mod read;
-mod recognise;
-mod reconsider;
-mod rows;
-mod sequences;
-mod sheet;
-mod sheet_cells;
 mod small_table;
-mod strings;
-mod tacview;
-mod text;
-mod times;
+mod source;
+mod stream;
+mod time;
 mod write;
-mod xes;
-mod xml;
 
-use std::path::Path;
-
-#[doc(hidden)]
+pub use build::{EventType, Sequences};
+pub use codecs::Format;
+pub use codecs::frame::Frame;
 pub use excerpts::excerpts;
 pub(crate) use excerpts::masked_excerpts;
-pub(crate) use feed::{Chunk, Feed};
-#[doc(hidden)]
-pub use frame::{FrameColumn, FrameRows};
 pub use options::{ReadOptions, RuleChoice};
-#[doc(hidden)]
-pub use read::read_frame;
-pub use read::{read, read_from};
-pub use sequences::{EventType, Sequences};
-pub(crate) use small_table::read_small_table;
+pub use read::{read, read_frame, read_from};
+pub(crate) use small_table::{first_column, read_small_table};
+pub(crate) use stream::{Chunk, Feed};
 pub use write::{write, write_table};
-
-use crate::log::Format;
-
-/// The format that a file's extension stands for, looking past `.gz` and `.zst`.
-fn format_of_name(path: &Path) -> Option<Format> {
-    match &*crate::output::extensions(path).format? {
-        "ndjson" => Some(Format::JsonLines),
-        "fa" | "faa" | "fna" => Some(Format::Fasta),
-        "dat" => Some(Format::Abbadingo),
-        "text" | "frame" => None,
-        "pq" => Some(Format::Parquet),
-        extension => extension.parse().ok(),
-    }
-}

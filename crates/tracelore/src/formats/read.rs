@@ -1,18 +1,15 @@
 //! From files to a [`Log`].
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
-use super::batch::{Batch, Skipped};
-use super::builder::Builder;
-use super::frame::{self, FrameRows};
-use super::layout::Layout;
-use super::parquet::ParquetRows;
-use super::parser::{Parser, parse_blocks, parse_in_order};
-use super::plan::{Opened, Plan, open};
-use super::text::{Fault, Text};
-use super::{ReadOptions, RuleChoice, sheet};
-use crate::causes::{TimeStyle, apply_rules, link_shared_ids};
+use super::build::{Batch, Builder, Skipped};
+use super::codecs::text::HEADER;
+use super::codecs::{AnyTable, Reader};
+use super::infer::{Inferred, Plan, Preview, choose_parser, is_message, settle_rules};
+use super::source::{Block, Fault, Text, after_last_line, parse_blocks, parse_in_order};
+use super::{Frame, ReadOptions, RuleChoice};
+use crate::causes::{apply_rules, link_shared_ids};
 use crate::log::{Format, Log, Source};
 use crate::words::{case_twins, count, quoted};
 use crate::{Error, Progress, Result, input};
@@ -21,6 +18,11 @@ use crate::{Error, Progress, Result, input};
 const FILES_AS_CASES: usize = 10;
 
 /// Reads files as one log. `-` is standard input, and a folder stands for the files in it.
+///
+/// # Errors
+///
+/// [`Error::Io`] if a file cannot be read, [`Error::Input`] if its contents cannot, and [`Error::Usage`] if the
+/// `options` conflict.
 pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let has_folder = paths.iter().any(|path| path.as_ref().is_dir());
     let files = paths.iter().map(|path| input::files_at(path.as_ref())).collect::<Result<Vec<_>>>()?.concat();
@@ -36,22 +38,25 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions, progress: &dyn Pr
 }
 
 /// Reads a log from anything that yields the bytes of a file. `name` appears in messages, and hints at the format.
+///
+/// # Errors
+///
+/// As [`read`].
 pub fn read_from(name: &str, input: impl Read + Send, options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let mut builder = Builder::default();
     add_file(&mut builder, name, input, options, progress)?;
     finish(builder, options, progress)
 }
 
-/// Reads a log from a table in memory, whose columns have these `names`, a few thousand `rows` at a time.
-pub fn read_frame(
-    names: &[String],
-    rows: impl Iterator<Item: FrameRows> + Send,
-    options: &ReadOptions,
-    progress: &dyn Progress,
-) -> Result<Log> {
+/// Reads a log from a table in memory.
+///
+/// # Errors
+///
+/// As [`read`].
+pub fn read_frame(frame: &Frame, options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let mut builder = Builder::default();
     progress.begin("Reading", None);
-    let read = add_frame(&mut builder, (Source::FRAME, Format::Frame), names, rows.map(Ok), options, progress);
+    let read = add_table(&mut builder, Source::FRAME, Format::Frame, frame, settle_rules(options)?, progress);
     progress.step(0)?;
     read.map_err(|fault| fault.in_named(Source::FRAME))?;
     finish(builder, options, progress)
@@ -119,7 +124,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
             }
             remark_on_spellings(&log, progress);
             if options.infers_links {
-                link_shared_ids(&mut log, |name| super::columns::is_message(name) || name == super::raw::HEADER);
+                link_shared_ids(&mut log, |name| is_message(name) || name == HEADER);
             }
             Ok(log)
         }
@@ -147,7 +152,7 @@ fn add_file(
         options.rules = builder.rules.clone().map_or(RuleChoice::None, RuleChoice::Given);
         options.like = options.like.or_else(|| (first.format == Format::Text).then(|| first.clone()));
     }
-    let read = add_bytes(builder, name, input, options, progress);
+    let read = add_bytes(builder, name, input, settle_rules(&options)?, progress);
     progress.step(0)?;
     read.map_err(|fault| fault.in_named(name))
 }
@@ -156,59 +161,35 @@ fn add_bytes(
     builder: &mut Builder,
     name: &str,
     input: impl Read + Send,
-    mut options: ReadOptions,
+    options: ReadOptions,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
     let (magic, mut input) = input::with_magic(input).map_err(Fault::Io)?;
-    if !matches!(&magic, b"PAR1" | b"PK\x03\x04") {
-        let mut text = Text::open(input)?;
-        let opened = open(name, &mut text, &options, progress)?;
-        return add_text(builder, name, text, opened, None, progress);
-    }
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).map_err(Fault::Io)?;
-    if magic.starts_with(b"PK") {
-        options.format = Some(Format::JsonLines);
-        let sheet = sheet::read(&bytes, &options)?;
-        let mut text = Text::open(Cursor::new(sheet.json_lines))?;
-        let mut opened = open(name, &mut text, &options, progress)?;
-        if sheet.lengths.iter().any(|column| opened.plan.columns.has_role(column)) {
-            opened.plan.time_style = TimeStyle::Seconds;
+    for (format, codec) in Format::all() {
+        if let Reader::Binary { signature, open } = codec.reader
+            && signature == magic
+        {
+            let mut bytes = Vec::new();
+            input.read_to_end(&mut bytes).map_err(Fault::Io)?;
+            return add_table(builder, name, format, &*open(bytes.into(), &options, progress)?, options, progress);
         }
-        return add_text(builder, name, text, opened, Some(Format::Xlsx), progress);
     }
-    let rows = ParquetRows::new(bytes)?;
-    let (names, lists) = rows.names();
-    lists
-        .iter()
-        .for_each(|name| builder.note_omission(format!("The column {} holds lists, and is not read.", quoted(name))));
-    add_frame(builder, (name, Format::Parquet), &names, rows, &options, progress)
+    add_text(builder, name, Text::open(input)?, options, progress)
 }
 
-fn add_frame<R: FrameRows>(
+fn add_table(
     builder: &mut Builder,
-    (name, format): (&str, Format),
-    names: &[String],
-    rows: impl Iterator<Item = Result<R, Fault>> + Send,
-    options: &ReadOptions,
+    name: &str,
+    format: Format,
+    table: &dyn AnyTable,
+    options: ReadOptions,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
-    let mut rows = rows.filter(|rows| rows.as_ref().map_or(true, |rows| rows.count() > 0));
-    let (first, mut count) = (rows.next().transpose()?, 0);
-    let opened = frame::open(name, names, first.as_ref(), options, progress)?;
-    let (_, plan) = begin_file(builder, name, opened, Some(format), progress)?;
-    let numbered = first.map(Ok).into_iter().chain(rows).take_while(|_| !progress.cancelled()).map(|rows| {
-        rows.map(|rows| {
-            count += rows.count() as u64;
-            (count - rows.count() as u64, rows)
-        })
-    });
-    parse_in_order(
-        numbered,
-        |(earlier, rows)| frame::parse(&rows, earlier, names, &plan),
-        |batch| builder.append(batch),
-    )?;
-    builder.end_file(count + 1);
+    let plan = begin_file(builder, name, &Preview::of_table(format, table), options, progress)?;
+    let parts = (0..table.part_count()).take_while(|_| !progress.cancelled()).map(Ok);
+    let parse = |part: usize| Batch::filled(&plan, |batch| table.fill_batch(part, batch));
+    parse_in_order(parts, parse, |batch| builder.append(batch))?;
+    builder.end_file(table.line_count() + 1);
     Ok(())
 }
 
@@ -216,40 +197,44 @@ fn add_text(
     builder: &mut Builder,
     name: &str,
     mut text: Text,
-    opened: Opened,
-    format: Option<Format>,
+    options: ReadOptions,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
-    let cases_before = builder.case_count();
-    let (layout, plan) = begin_file(builder, name, opened, format, progress)?;
-    parse_blocks(&mut text, &layout, || Batch::new(&plan), |batch| builder.append(batch), progress)?;
+    // XML and JSON may be all on one line.
+    let head = text.peek(|bytes| after_last_line(bytes).or_else(|| memchr::memrchr2(b'<', b'}', bytes)))?;
+    let (format, parser) = choose_parser(name, head.decode()?, &options)?;
+    let (first, cases_before) = (text.peek(|bytes| parser.boundary(bytes))?, builder.case_count());
+    let plan = begin_file(builder, name, &Preview::of_text(format, &*parser, first.decode()?)?, options, progress)?;
+    let parse = |block: Block| Batch::filled(&plan, |batch| parser.fill_batch(block, batch));
+    parse_blocks(&mut text, |bytes| parser.boundary(bytes), parse, |batch| builder.append(batch), progress)?;
     builder.end_file(text.lines_read());
-    layout.check_cases(builder.case_count() - cases_before)
+    parser.check_cases(builder.case_count() - cases_before)
 }
 
-/// Tells the builder of a file that was `opened`, and that has its own `format` if it was turned into another.
+/// Decides how to read a file, and tells the builder of it.
 fn begin_file(
     builder: &mut Builder,
     name: &str,
-    opened: Opened,
-    format: Option<Format>,
+    preview: &Preview,
+    options: ReadOptions,
     progress: &dyn Progress,
-) -> Result<(Layout, Plan), Fault> {
-    let Opened { layout, mut reading, plan, notes, warnings, time_hints, templates, unused_date } = opened;
+) -> Result<Plan, Fault> {
+    let roles = builder.latest_roles.as_ref().filter(|(names, _)| *names == preview.names).map(|(_, roles)| roles);
+    let Inferred { reading, plan, notes, warnings, time_hints, templates, unused_date } =
+        Inferred::new(name, preview, roles, options, progress)?;
     if builder.first_reading().is_some() && builder.templates.is_some() != templates.is_some() {
         return Err(Fault::in_file(
             "one file has messages and another has event types; convert them to one form first",
         ));
     }
+    preview.conventions.omissions.iter().for_each(|note| builder.note_omission(note.clone()));
     notes.into_iter().for_each(|note| _ = builder.note(note));
-    warnings
-        .into_iter()
-        .filter(|warning| builder.note(warning.clone()))
-        .for_each(|warning| progress.remark(&format!("{name}: {warning}")));
-    reading.format = format.unwrap_or(reading.format);
+    for warning in warnings.into_iter().filter(|warning| builder.note(warning.clone())) {
+        progress.remark(&format!("{name}: {warning}"));
+    }
     (builder.rules, builder.unused_date, builder.templates) = (plan.rules.clone(), unused_date, templates);
-    builder.time_hints = time_hints;
+    (builder.time_hints, builder.latest_roles) = (time_hints, Some((preview.names.clone(), reading.columns.clone())));
     let lines_before = builder.lines_before;
     builder.begin_file(Source { lines_before, ..Source::new(name, reading) });
-    Ok((layout, Plan { lines_before, ..plan }))
+    Ok(Plan { lines_before, ..plan })
 }

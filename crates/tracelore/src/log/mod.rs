@@ -26,6 +26,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+pub use crate::formats::Format;
 pub(crate) use alphabet::Alphabet;
 pub use attributes::{Attribute, AttributeKind};
 pub(crate) use attributes::{is_id_name, is_loosely};
@@ -34,7 +35,7 @@ pub use causes::{Absence, CausalGraph, Certainty, Gap, Link, LinkKind, Marks};
 pub(crate) use censoring::{Censoring, ENDLESS, LongPauses, PAUSE_SAMPLE, Pauses};
 pub use details::Severity;
 pub use ids::{CaseId, EventId, Symbol};
-pub use reading::{Columns, DateOrder, Format, Reading, RuleText, Source, TextReading};
+pub use reading::{Columns, DateOrder, Reading, RuleText, Source, TextReading};
 pub use summary::Summary;
 pub use times::Clock;
 pub use unit::Unit;

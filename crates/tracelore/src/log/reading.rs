@@ -2,83 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Window;
+use super::{Format, Window};
 use crate::words::{file_name, named_enum};
-
-named_enum! {
-    /// A layout of log files.
-    pub enum Format {
-        /// A table with a header, separated by commas, semicolons or bars.
-        Csv = "csv",
-        /// A table with a header, separated by tabs.
-        Tsv = "tsv",
-        /// One JSON object on each line.
-        JsonLines = "jsonl",
-        /// A JSON array of objects.
-        Json = "json",
-        /// Lines of `key=value` pairs.
-        Logfmt = "logfmt",
-        /// Apache Parquet.
-        Parquet = "parquet",
-        /// An Excel workbook.
-        Xlsx = "xlsx",
-        /// The XML format of process mining.
-        Xes = "xes",
-        /// Tacview's XML debriefing export.
-        Tacview = "tacview",
-        /// Lines of text, each an event.
-        Text = "text",
-        /// Biological sequences, each letter an event.
-        Fasta = "fasta",
-        /// CoNLL columns: an event on each line, and a blank line between cases.
-        Conll = "conll",
-        /// RTI+ strings: a length, then pairs of symbol and delay.
-        Rti = "rti",
-        /// PAutomaC strings: a length, then symbols.
-        Pautomac = "pautomac",
-        /// Abbadingo strings: a label, a length, then symbols.
-        Abbadingo = "abbadingo",
-        /// Abbadingo strings of `symbol:delay`.
-        TimedAbbadingo = "timed-abbadingo",
-        /// One case on each line, with no header.
-        Plain = "plain",
-        /// No file, but a table in memory.
-        Frame = "frame",
-    }
-}
-
-impl Format {
-    /// The names of the formats of files.
-    pub const FILE_NAMES: &[&str] = Self::NAMES.split_at(Self::Frame as usize).0;
-
-    /// The names of those that can be written.
-    pub const WRITTEN_NAMES: &[&str] =
-        &["csv", "tsv", "jsonl", "parquet", "xes", "fasta", "rti", "pautomac", "abbadingo", "timed-abbadingo", "plain"];
-
-    /// Whether events have named fields, from which the case, event and time are chosen.
-    pub(crate) fn has_columns(self) -> bool {
-        !matches!(
-            self,
-            Self::Fasta
-                | Self::Conll
-                | Self::Rti
-                | Self::Pautomac
-                | Self::Abbadingo
-                | Self::TimedAbbadingo
-                | Self::Plain
-        )
-    }
-
-    /// Whether a field that has no value may not be mentioned at all.
-    pub(crate) fn leaves_out_blanks(self) -> bool {
-        matches!(self, Self::JsonLines | Self::Json | Self::Logfmt | Self::Xes | Self::Tacview | Self::Text)
-    }
-
-    /// Whether each record starts a line of text, and makes sense without those around it.
-    pub(crate) fn is_by_line(self) -> bool {
-        matches!(self, Self::Csv | Self::Tsv | Self::JsonLines | Self::Logfmt | Self::Text)
-    }
-}
 
 /// The fields that have a role in a log.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

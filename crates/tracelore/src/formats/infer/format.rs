@@ -1,0 +1,29 @@
+//! Telling a text file's format from its first lines.
+
+use crate::formats::codecs::{AnyParser, Evidence, Head, Reader};
+use crate::formats::source::{Block, Fault};
+use crate::formats::{Format, ReadOptions};
+use crate::stored;
+
+/// The format that `options` give, or else the one with the strongest evidence, and its parser for the file `name`.
+pub fn choose_parser(name: &str, block: Block, options: &ReadOptions) -> Result<(Format, Box<dyn AnyParser>), Fault> {
+    if block.lines().next().is_none() {
+        return Err(Fault::in_file("the file is empty; check that this is the right one, and that it was saved whole"));
+    }
+    if stored::is_stored(block.text) {
+        return Err(Fault::in_file(
+            "this is a model or a profile, and a log is needed; a baseline can be a log or a profile",
+        ));
+    }
+    let head = |format: Format| Head { name, block, options, format };
+    let mut tests: Vec<_> =
+        Format::all().flat_map(|(format, codec)| codec.evidence.iter().map(move |test| (format, test))).collect();
+    tests.retain(|(_, (evidence, _))| options.format.is_none() || *evidence == Evidence::Demand);
+    tests.sort_by_key(|(_, (evidence, _))| *evidence);
+    let found = tests.into_iter().find(|&(format, (_, test))| test(&head(format))).map(|(format, _)| format);
+    let format = found.or(options.format).expect("one format takes any text");
+    match format.codec().reader {
+        Reader::Text(open) => Ok((format, open(&head(format))?)),
+        _ => Err(Fault::in_file(format!("this is not a {format} file; drop --format"))),
+    }
+}

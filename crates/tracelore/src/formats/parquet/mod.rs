@@ -1,7 +1,0 @@
-//! Apache Parquet.
-
-mod read;
-mod write;
-
-pub(super) use read::ParquetRows;
-pub(super) use write::write;
