@@ -60,16 +60,16 @@ def test_counts_scores_and_verdicts_are_those_of_one_process(sharded, frame):
 
 def test_baum_welch_is_the_same_though_a_worker_is_killed_midway(client, sharded, frame, monkeypatch):
     start = tracelore.HMM(4, iterations=2, restarts=1).fit(frame[:5000])
-    rounds, ask = [], sharded._ask
+    rounds, ask = [], tracelore.dask._Shards.ask
 
-    def kill_in_third(questions):
+    def kill_in_third(shards, questions):
         rounds.append(questions)
         if len(rounds) == 3:
             holder = next(address for address, keys in client.has_what().items() if keys)
             os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
-        return ask(questions)
+        return ask(shards, questions)
 
-    monkeypatch.setattr(sharded, "_ask", kill_in_third)
+    monkeypatch.setattr(tracelore.dask._Shards, "ask", kill_in_third)
     assert_same(sharded.fit(hmm(start)).table(), hmm(start).fit(frame).table())
     # Two more rounds gather the delays of the steps.
     assert len(rounds) == 7 + 2

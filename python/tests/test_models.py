@@ -51,7 +51,7 @@ def test_parameters_are_checked_and_an_unfitted_model_says_so():
         model.score([["a"]])
     with pytest.raises(tracelore.UsageError, match="no parameter stats"):
         model.set_params(stats=2)
-    with pytest.raises(tracelore.UsageError, match=r"'fast' for 'method="):
+    with pytest.raises(tracelore.UsageError, match=r"method='fast'.*not one of refined"):
         tracelore.Automaton(method="fast").fit([["a"]])
     with pytest.raises(tracelore.ModelFileError, match="not a Tracelore model"):
         tracelore.load(ORDERS)

@@ -44,23 +44,7 @@ class Held:
 
     def __init__(self, source: _native.Source, reading: Mapping[str, object]) -> None:
         self._source = source
-        self._reading = reading
-
-
-def flags(options: Mapping[str, object]) -> list[str]:
-    """Keywords as the command's flags. None and False are left out."""
-    words = []
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if value is True:
-            words.append(flag)
-        elif isinstance(value, range) and value.step == 1:
-            words.append(f"{flag}={value.start}..{value.stop - 1}")
-        elif isinstance(value, Iterable) and not isinstance(value, str):
-            words.append(f"{flag}={','.join(map(str, value))}")
-        elif value is not None and value is not False:
-            words.append(f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}")
-    return words
+        self._reading = dict(reading)
 
 
 def whole_numbers(values: ArrayLike, name: str, *, are_counts: bool = False) -> NDArray[Any]:

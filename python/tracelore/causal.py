@@ -7,20 +7,19 @@ from functools import cached_property
 from typing import Any, Unpack
 
 from . import _native
-from ._input import Data, Path, Reading, flags, source
+from ._input import Data, Path, Reading, source
 from .table import Table
 
 
 class CausalGraph:
     """Which actions enabled which. In a notebook it draws itself, or if it is large a part of itself."""
 
-    def __init__(self, log: _native.Source, reading: Mapping[str, object], options: Mapping[str, object]) -> None:
+    def __init__(self, log: _native.Source, options: Mapping[str, object]) -> None:
         self._log = log
-        self._reading = reading
         self._options = options
 
     def _part(self, name: str, **options: object) -> Any:
-        return _native.causal_part(self._log, flags({**self._reading, **self._options, **options}), name)
+        return _native.causal_part(self._log, name, {**self._options, **options})
 
     @cached_property
     def nodes(self) -> Table:
@@ -39,7 +38,7 @@ class CausalGraph:
 
     def why(self, line: int, *, file: str | None = None, limit: int | None = None) -> str:
         """What led to the action on this line, and what it led to, as trees of at most `limit` actions."""
-        return _native.why(self._log, flags({**self._reading, "line": line, "file": file, "limit": limit}))
+        return _native.why(self._log, {"line": line, "file": file, "limit": limit})
 
     def write(self, path: Path, to: str | None = None) -> None:
         """Write `csv`, `dot` or `json`, by default as the name implies."""
@@ -55,4 +54,4 @@ class CausalGraph:
 def causes(data: Data, *, episodes: bool = False, seed: int | None = None, **reading: Unpack[Reading]) -> CausalGraph:
     """The causal graph that `rules=` make of a log. With `episodes`, each run of a phase is one node."""
     log, options = source(data, None, reading)
-    return CausalGraph(log.read(flags(options), with_links=True), options, {"episodes": episodes, "seed": seed})
+    return CausalGraph(log.read(options, with_links=True), {"episodes": episodes, "seed": seed})

@@ -5,8 +5,10 @@ The workers hold the events. This process holds a few numbers for each case, and
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import os
+from collections.abc import Sequence
 from typing import Any, TypeVar, Unpack
 
 import dask.dataframe
@@ -18,7 +20,7 @@ from dask.base import compute, persist
 from dask.delayed import delayed
 
 from . import _native
-from ._input import Data, Reading, arrow_table, flags
+from ._input import Data, Reading, arrow_table
 from .detection import Detection, Profile
 from .errors import UnsuitableError, UsageError
 from .generative import Generative
@@ -60,16 +62,26 @@ def _answer(shard: bytes, question: bytes) -> bytes:
     return _native.answer(shard, question)
 
 
+@dataclasses.dataclass
+class _Shards:
+    """Bytes that the workers hold, each of which answers its own questions."""
+
+    held: Sequence[Any]
+
+    def ask(self, questions: list[bytes]) -> list[bytes]:
+        return list(compute(*map(delayed(_answer), self.held, questions)))
+
+    def keep(self, questions: list[bytes]) -> _Shards:
+        return _Shards(persist(*map(delayed(_answer), self.held, questions)))
+
+
 class ShardedLog:
     """A log in shards of whole cases, held by a cluster. `read` makes one. Results are in order of first appearance."""
 
     def __init__(self, shards: list[Any], plan: str, group_by: str | None) -> None:
         self._shards = shards
         self._group_by = group_by
-        self._log = _native.ShardedLog(self._ask, len(shards), plan)
-
-    def _ask(self, questions: list[bytes]) -> list[bytes]:
-        return list(compute(*map(delayed(_answer), self._shards, questions)))
+        self._log = _native.ShardedLog(_Shards(shards), len(shards), plan)
 
     @property
     def case_count(self) -> int:
@@ -86,12 +98,11 @@ class ShardedLog:
 
         An automaton's structure, and the size and start of an HMM that is given none, come from a million events.
         """
-        options, start = model._arguments()
-        return model._holding(self._log.learn(self._ask, model._kind, flags(options), start))
+        return model._holding(self._log.learn(model._kind, model._options()))
 
     def score(self, model: Generative) -> Table:
         """A row for each case, with its log-probability."""
-        return Table(self._log.score(self._ask, model._model))
+        return Table(self._log.score(model._model))
 
     def detect(self, baseline: Profile | Data, *, false_alarms: float | None = None) -> Detection:
         """Judge each case against a `Profile`, or against a log that fits in this process."""
@@ -100,7 +111,7 @@ class ShardedLog:
         )._profile
         if profile.group_by() not in (None, self._group_by):
             raise UsageError(f"this profile has groups; read the log with group_by={profile.group_by()!r}")
-        return Detection(*self._log.detect(self._ask, profile, flags({"false_alarms": false_alarms})))
+        return Detection(*self._log.detect(profile, {"false_alarms": false_alarms}))
 
     def __repr__(self) -> str:
         return f"<ShardedLog: {self.case_count:,} cases, {self.event_count:,} events in {len(self._shards)} shards>"
@@ -119,7 +130,7 @@ def read(
     head = frame.partitions[0].map_partitions(pandas.DataFrame.head, _HEAD_ROWS).compute()
     if head.empty:
         head = frame.head(_HEAD_ROWS, npartitions=-1)
-    plan, columns = _native.ShardedLog.plan(_native.Source.frame(arrow_table(head)), flags(reading))
+    plan, columns = _native.ShardedLog.plan(_native.Source.frame(arrow_table(head)), reading)
     if group_by is not None and group_by not in frame.columns:
         raise UsageError(f"the table has no column {group_by!r} for group_by=")
     kept = list(dict.fromkeys([*columns, *filter(None, [group_by])]))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 
 from . import _native
 from ._estimator import Fittable
-from ._input import Data, Held, Path, Reading, flags, source
+from ._input import Data, Held, Path, Reading, source
 from .table import Table
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ class Profile(Fittable[_native.Profile]):
     def fit(self, data: Data, lengths: ArrayLike | None = None, **reading: Unpack[Reading]) -> Self:
         """Learn from a log of normal behaviour."""
         log, options = source(data, lengths, reading)
-        profile, _ = _native.learn("profile", log, flags({**self.get_params(), **options}), None)
+        profile, _ = _native.learn("profile", log, options, self.get_params())
         assert isinstance(profile, _native.Profile)
         return self._holding(profile)
 
@@ -125,7 +125,7 @@ class Profile(Fittable[_native.Profile]):
 
     def monitor(self, *, false_alarms: float | None = None, max_cases: int | None = None) -> Monitor:
         """Start to judge a stream. `false_alarms` is how many of 1,000 normal cases may get an alert."""
-        return Monitor(_native.Monitor(self._profile, flags({"false_alarms": false_alarms, "max_cases": max_cases})))
+        return Monitor(_native.Monitor(self._profile, {"false_alarms": false_alarms, "max_cases": max_cases}))
 
     def watch(
         self,
@@ -138,8 +138,8 @@ class Profile(Fittable[_native.Profile]):
         **reading: Unpack[Reading],
     ) -> Iterator[Alert]:
         """The alerts on a file, as it grows. With `follow=False` they end where the file does."""
-        options = {"no_follow": not follow, "false_alarms": false_alarms, "max_cases": max_cases, "reorder": reorder}
-        watcher = _native.Watcher(self._profile, path, flags({**options, **reading}))
+        options = {"false_alarms": false_alarms, "max_cases": max_cases, "reorder": reorder}
+        watcher = _native.Watcher(self._profile, path, reading, bool(follow), options)
         while alert := watcher.next_alert():
             yield json.loads(alert)
 
@@ -148,12 +148,12 @@ class Profile(Fittable[_native.Profile]):
         self._profile.save(path)
 
 
-def normal(baseline: Data, reading: Mapping[str, object]) -> _native.Profile | tuple[_native.Source, list[str]]:
+def normal(baseline: Data, reading: Mapping[str, object]) -> _native.Profile | tuple[_native.Source, Mapping[str, object]]:
     """A profile, or a log that is read like the one that it is the baseline of, unless it was read before."""
     if isinstance(baseline, Profile):
         return baseline._profile
     log, options = source(baseline, None, {})
-    return log.profile() or (log, flags(options if isinstance(baseline, Held) else reading))
+    return log.profile() or (log, options if isinstance(baseline, Held) else reading)
 
 
 def detect(
@@ -178,10 +178,10 @@ def detect(
     log, options = source(data, lengths, reading)
     own = {"false_alarms": false_alarms, "group_by": group_by, "lstm": lstm, "method": method, "threshold": threshold}
     given = None if baseline is None else normal(baseline, options)
-    return Detection(*_native.detect(log, given, flags({**own, "labels": labels, "seed": seed, **options})))
+    return Detection(*_native.detect(log, options, given, {**own, "labels": labels, "seed": seed}))
 
 
 def compare(before: Data, after: Data, **reading: Unpack[Reading]) -> Table:
     """The transitions and delays that differ significantly between two logs."""
     log, options = source(after, None, reading)
-    return Table(_native.compare(normal(before, options), log, flags(options)))
+    return Table(_native.compare(normal(before, options), log, options))

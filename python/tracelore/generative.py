@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _native
-from ._input import Data, Reading, flags, source
+from ._input import Data, Reading, source
 from .log import Log
 from .model import _CLASSES, Model
 from .table import Table
@@ -36,15 +36,13 @@ class Generative(Model):
         self, data: Data, lengths: ArrayLike | None = None, *, endings: str | None = None, **reading: Unpack[Reading]
     ) -> float:
         """The log-probability of all cases together. `endings="all"` takes every case as whole."""
-        log, options = source(data, lengths, reading)
-        return self._model.score(log, flags(options), endings)
+        return self._model.score(*source(data, lengths, reading), endings)
 
     def score_samples(
         self, data: Data, lengths: ArrayLike | None = None, *, endings: str | None = None, **reading: Unpack[Reading]
     ) -> NDArray[numpy.float64]:
         """The log-probability of each case, in order of first appearance."""
-        log, options = source(data, lengths, reading)
-        return self._model.scores(log, flags(options), endings)
+        return self._model.scores(*source(data, lengths, reading), endings)
 
     def score_table(
         self,
@@ -56,8 +54,7 @@ class Generative(Model):
         **reading: Unpack[Reading],
     ) -> Table:
         """A row for each case with its log-probability or, with `events`, for each event with its three terms."""
-        log, options = source(data, lengths, reading)
-        return Table(self._model.score_table(log, flags(options), endings, events))
+        return Table(self._model.score_table(*source(data, lengths, reading), endings, events))
 
     def predict(self, data: Data, lengths: ArrayLike | None = None, **reading: Unpack[Reading]) -> NDArray[Any]:
         """The likeliest next event of each case, which may be `(end)`."""
@@ -67,13 +64,11 @@ class Generative(Model):
         self, data: Data, lengths: ArrayLike | None = None, *, top: int = 3, **reading: Unpack[Reading]
     ) -> Table:
         """The `top` likeliest next events of each case, with their probabilities and delays."""
-        log, options = source(data, lengths, reading)
-        return Table(self._model.predictions(log, flags(options), top))
+        return Table(self._model.predictions(*source(data, lengths, reading), top))
 
     def predict_states(self, data: Data, lengths: ArrayLike | None = None, **reading: Unpack[Reading]) -> NDArray[Any]:
         """The number of each event's state, in the order of the input's rows."""
-        log, options = source(data, lengths, reading)
-        return self._model.states(log, flags(options))
+        return self._model.states(*source(data, lengths, reading))
 
     def sample(self, cases: int | None = None, *, length: int | None = None, seed: int | None = None) -> Log:
         """Draw a log. `length` is the most events in a case, or for a model without endings the exact number."""
@@ -198,8 +193,8 @@ class HMM(Generative):
         assert parts is not None
         return list(parts)
 
-    def _arguments(self) -> tuple[dict[str, Any], _native.Model | None]:
-        return {**self.get_params(), "start": None}, None if self.start is None else self.start._model
+    def _options(self) -> dict[str, Any]:
+        return {**self.get_params(), "start": None if self.start is None else self.start._model}
 
     def __sklearn_clone__(self) -> Self:
         # A clone of the start would not be fitted.
@@ -209,8 +204,7 @@ class HMM(Generative):
         self, data: Data, lengths: ArrayLike | None = None, **reading: Unpack[Reading]
     ) -> NDArray[numpy.float64]:
         """Events by states, in the order of the input's rows: the probability of each, given the whole case."""
-        log, options = source(data, lengths, reading)
-        return self._model.probabilities(log, flags(options))
+        return self._model.probabilities(*source(data, lengths, reading))
 
     def curves(self) -> Table:
         """The training and validation log-likelihood per event, at each iteration of each fit."""
@@ -230,4 +224,4 @@ def generate(
     seed: int | None = None,
 ) -> Automaton:
     """A random timed automaton, as in the RTI+ paper's experiment."""
-    return Automaton()._holding(_native.generate(flags(locals())))
+    return Automaton()._holding(_native.generate(locals()))

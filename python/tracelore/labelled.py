@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _native
-from ._input import Data, Path, Reading, flags, label_text, source
+from ._input import Data, Path, Reading, label_text, source
 from .errors import UnsuitableError, UsageError
 from .model import Model
 
@@ -66,19 +66,20 @@ class Acceptor(Model):
 
     def fit(self, data: Data, y: Iterable[object] | None = None, **reading: Unpack[Reading]) -> Self:
         """Learn from a list of cases and their labels `y`, or from a log with a column `label=`."""
-        log, options = _labelled(data, y, reading, by_event=False)
-        self._learn(log, {**options, "positive": self._positive()})
+        self._learn(*_labelled(data, y, reading, by_event=False))
         return self
 
     def predict(self, data: Data, **reading: Unpack[Reading]) -> NDArray[numpy.bool_]:
         """Whether each case is accepted, in order of first appearance."""
-        log, options = source(data, None, reading)
-        return self._model.accepts(log, flags(options))
+        return self._model.accepts(*source(data, None, reading))
 
     def score(self, data: Data, y: Iterable[object] | None = None, **reading: Unpack[Reading]) -> float:
         """The share of cases that are judged as their labels say, which are given as for `fit`."""
         log, options = _labelled(data, y, reading, by_event=False)
-        return self._model.accuracy(log, flags(options), self._positive())
+        return self._model.accuracy(log, options, self._positive())
+
+    def _options(self) -> dict[str, Any]:
+        return {**self.get_params(), "positive": self._positive()}
 
     def _positive(self) -> str | None:
         return None if self.positive is None else str(self.positive)
@@ -136,17 +137,16 @@ class Labeller(Model):
         classes = self.classes_
         are_numbers = all(isinstance(label, int | float | numpy.number | numpy.bool_) for label in classes)
         table = numpy.array(classes) if are_numbers else numpy.fromiter(classes, object)
-        return numpy.asarray(table[self._model.labels(log, flags(options))[0]])
+        return numpy.asarray(table[self._model.labels(log, options)[0]])
 
     def predict_proba(self, data: Data, **reading: Unpack[Reading]) -> NDArray[numpy.float64]:
         """Events by labels, in the order of the input's rows: the probability of each."""
-        log, options = source(data, None, reading)
-        return self._model.probabilities(log, flags(options))
+        return self._model.probabilities(*source(data, None, reading))
 
     def score(self, data: Data, y: Iterable[Iterable[object]] | None = None, **reading: Unpack[Reading]) -> float:
         """The share of the labels in the log, or in `y`, that are predicted."""
         log, options = _labelled(data, y, reading, by_event=True)
-        accuracy = self._model.labels(log, flags(options))[1]
+        accuracy = self._model.labels(log, options)[1]
         if accuracy is None:
             raise UnsuitableError("no event has a label to compare with")
         return accuracy

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ._input import Data, Held, Path, Reading, flags, source
+from ._input import Data, Held, Path, Reading, source
 from .table import Table
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Log(Held):
 
     def write(self, path: Path, format: str | None = None) -> None:
         """Write the log in this format, or else the one that the name implies."""
-        self._source.write(flags(self._reading), path, format)
+        self._source.write(self._reading, path, format)
 
     def __repr__(self) -> str:
         return self._source.summary()[0]
@@ -52,4 +52,4 @@ def read(data: Data, lengths: ArrayLike | None = None, **reading: Unpack[Reading
     - an array of symbols with the `lengths` of its cases, as hmmlearn has them, or an array with a case in each row.
     """
     unread, options = source(data, lengths, reading)
-    return Log(unread.read(flags(options)), options)
+    return Log(unread.read(options), options)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from . import _native
 from ._estimator import Fittable
-from ._input import Data, Path, Reading, flags, source
+from ._input import Data, Path, Reading, source
 from .table import Table
 
 if TYPE_CHECKING:
@@ -37,13 +37,11 @@ class Model(Fittable[_native.Model]):
     def _model(self) -> _native.Model:
         return self._held()
 
-    def _arguments(self) -> tuple[dict[str, Any], _native.Model | None]:
-        """The options of `learn`, and any model to start from."""
-        return self.get_params(), None
+    def _options(self) -> dict[str, Any]:
+        return self.get_params()
 
     def _learn(self, log: _native.Source, reading: Mapping[str, object]) -> Table | None:
-        options, start = self._arguments()
-        model, comparison = _native.learn(self._kind, log, flags({**options, **reading}), start)
+        model, comparison = _native.learn(self._kind, log, reading, self._options())
         assert isinstance(model, _native.Model)
         self._holding(model)
         return None if comparison is None else Table(comparison)
@@ -58,8 +56,7 @@ class Model(Fittable[_native.Model]):
         **reading: Unpack[Reading],
     ) -> Table:
         """A row for each event, or the `last` of each case, with its state or label and perhaps its `confidence`."""
-        log, options = source(data, lengths, reading)
-        return Table(self._model.decode(log, flags(options), last, confidence))
+        return Table(self._model.decode(*source(data, lengths, reading), last, confidence))
 
     def table(self) -> Table:
         """The transitions or the weights."""

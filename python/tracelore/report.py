@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from . import _native
-from ._input import Data, Path, Reading, flags, source
+from ._input import Data, Path, Reading, source
 from .detection import normal
 from .table import Table
 
@@ -57,14 +57,17 @@ def debrief(
 ) -> Report:
     """Show what happened in a log, why, and what was unusual. The options are those of `detect` and of the models."""
     log, options = source(data, None, reading)
-    judging = {
+    own = {
         "false_alarms": false_alarms,
         "group_by": group_by,
         "lstm": lstm,
         "method": method,
         "threshold": threshold,
+        "bins": bins,
+        "endings": endings,
+        "seed": seed,
+        "keep_secrets": keep_secrets,
     }
     given = None if baseline is None else normal(baseline, options)
-    words = flags({**judging, "bins": bins, "endings": endings, "seed": seed, "keep_secrets": keep_secrets, **options})
-    page, summary, cases, moments = _native.debrief(log, given, words)
+    page, summary, cases, moments = _native.debrief(log, options, given, own)
     return Report(page, summary, Table(cases), Table(moments), [log, given[0]] if isinstance(given, tuple) else [log])

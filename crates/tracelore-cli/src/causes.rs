@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use tracelore::causes::{Rules, pack_table};
-use tracelore::debrief::{DebriefOptions, Episodes, episodes};
+use tracelore::debrief::{self, DebriefOptions};
 use tracelore::formats::ReadOptions;
-use tracelore::models::LearnOptions;
 use tracelore::report::GraphExport;
-use tracelore::{Log, Progress, Result, check_output, formats};
+use tracelore::{Progress, Result, check_output, formats};
 
 use crate::arguments::{Causes, Why};
 use crate::terminal::{Terminal, is_screen};
@@ -19,7 +18,8 @@ pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
     let causes = log.needed_causal_graph()?;
     terminal.remark(&format!("{}.", causes.size()));
     log.notes().iter().for_each(|note| terminal.remark(note));
-    let episodes = arguments.episodes(&log, terminal)?;
+    let options = DebriefOptions::seeded(arguments.seed.value);
+    let episodes = arguments.episodes.then(|| debrief::episodes(&log, &options, terminal)).transpose()?;
     let graph = GraphExport { graph: causes, episodes: episodes.as_ref() };
     terminal.clear();
     match arguments {
@@ -30,31 +30,9 @@ pub fn causes(arguments: &Causes, terminal: &Terminal) -> Result<()> {
     }
 }
 
-pub fn why(arguments: &Why, terminal: &Terminal) -> Result<()> {
-    terminal.print(arguments.explain(&formats::read(
-        &arguments.input.logs,
-        &arguments.input.with_links()?,
-        terminal,
-    )?)?)
-}
-
-impl Causes {
-    /// The episodes of `log`, if they were asked for.
-    pub fn episodes<'a>(&self, log: &'a Log, progress: &dyn Progress) -> Result<Option<Episodes<'a>>> {
-        let learn = LearnOptions { seed: self.seed.value, ..LearnOptions::default() };
-        self.episodes
-            .then(|| episodes(log, &DebriefOptions { learn, ..DebriefOptions::default() }, progress))
-            .transpose()
-    }
-}
-
-impl Why {
-    pub fn explain(&self, log: &Log) -> Result<String> {
-        let causes = log.needed_causal_graph()?;
-        let mut explanation = causes.explain(causes.action_at(self.line, self.file.as_deref())?, self.limit.into());
-        explanation.quotes = formats::excerpts(log, explanation.actions());
-        Ok(explanation.to_string())
-    }
+pub fn why(Why { line, file, limit, input }: &Why, terminal: &Terminal) -> Result<()> {
+    let log = formats::read(&input.logs, &input.with_links()?, terminal)?;
+    terminal.print(debrief::why(&log, *line, file.as_deref(), *limit)?)
 }
 
 pub fn rules(name: Option<&Path>, terminal: &Terminal) -> Result<()> {

@@ -10,7 +10,7 @@ use tracelore::{Log, Model, Progress, Result, Table, check_output};
 
 use crate::arguments::{Applied, Arguments, Command, LogOutput};
 use crate::judge;
-use crate::terminal::{Terminal, is_screen};
+use crate::terminal::{Terminal, is_screen, with_flags};
 
 pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<()> {
     match command {
@@ -18,7 +18,8 @@ pub fn run(command: Command, words: &[OsString], terminal: &Terminal) -> Result<
             judge::write_debrief(output, &judging, &modelling, &input, words, terminal)
         }
         Command::Inspect { json, input } => {
-            let summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.summary();
+            let mut summary = formats::read(&input.logs, &input.with_attributes()?, terminal)?.summary();
+            summary.notes.iter_mut().for_each(|note| *note = with_flags(note));
             if json {
                 terminal.print(serde_json::to_string_pretty(&summary).expect("a summary is plain data") + "\n")
             } else {

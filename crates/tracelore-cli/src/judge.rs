@@ -3,61 +3,45 @@
 use std::ffi::OsString;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use tracelore::debrief::{DebriefOptions, change_table, debrief};
-use tracelore::detect::{self, Baseline, Profile, read_labels};
+use tracelore::detect::{self, OwnedBaseline, Profile, read_labels};
 use tracelore::formats::{self, ReadOptions};
 use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result, check_output, report, short_paths, write_file};
 
 use crate::arguments::{Detect, Input, Judging, Modelling, Reading, Watch};
 use crate::terminal::Terminal;
 
-/// What stands for normal behaviour, held for as long as it is needed.
-pub enum Normal {
-    Itself,
-    Log(Arc<Log>),
-    Profile(Arc<Profile>),
-}
-
-impl Normal {
-    pub fn baseline(&self) -> Baseline<'_> {
-        match self {
-            Self::Itself => Baseline::Itself,
-            Self::Log(log) => Baseline::Log(log),
-            Self::Profile(profile) => Baseline::Profile(profile),
-        }
-    }
-}
-
 /// A log and its baseline, read in the same way.
-fn read_both(input: &Input, judging: &Judging, options: ReadOptions, terminal: &Terminal) -> Result<(Log, Normal)> {
-    let options = judging.options(DEFAULT_SEED).profile.read_options(options);
-    let normal = match &judging.baseline[..] {
-        [] => Normal::Itself,
-        [path] if Profile::is_at(path) => Normal::Profile(Profile::load(path)?.into()),
-        paths => {
-            Normal::Log(formats::read(paths, &ReadOptions { infers_links: false, ..options.clone() }, terminal)?.into())
-        }
+fn read_both(
+    input: &Input,
+    judging: &Judging,
+    options: ReadOptions,
+    terminal: &Terminal,
+) -> Result<(Log, OwnedBaseline)> {
+    let baseline = |options| {
+        Ok(match &judging.baseline[..] {
+            [] => OwnedBaseline::Itself,
+            [path] if Profile::is_at(path) => OwnedBaseline::Profile(Profile::load(path)?.into()),
+            paths => OwnedBaseline::Log(formats::read(paths, &options, terminal)?.into()),
+        })
     };
-    Ok((formats::read(&input.logs, &normal.baseline().read_options(options), terminal)?, normal))
+    let log = |options: &ReadOptions| formats::read(&input.logs, options, terminal);
+    OwnedBaseline::read_both(options, &judging.options(DEFAULT_SEED).profile, baseline, log)
 }
 
-pub(crate) fn detect(
-    Detect { judging, seed, unusual, labels, output, input }: &Detect,
-    terminal: &Terminal,
-) -> Result<()> {
+pub fn detect(Detect { judging, seed, unusual, labels, output, input }: &Detect, terminal: &Terminal) -> Result<()> {
     check_output(&output.path, input.files().chain(&judging.baseline).chain(labels))?;
-    let (log, normal) = read_both(input, judging, input.options()?, terminal)?;
+    let (log, baseline) = read_both(input, judging, input.options()?, terminal)?;
     let labels = labels.as_ref().map(|path| read_labels(path, &log, terminal)).transpose()?;
-    let detection = detect::detect(&log, normal.baseline(), &judging.options(seed.value), terminal)?;
+    let detection = detect::detect(&log, baseline.borrowed(), &judging.options(seed.value), terminal)?;
     terminal.show(if *unusual { detection.unusual_table(&log) } else { detection.table(&log) }, &output.path)?;
     terminal.say(&detection.to_string());
     labels.iter().for_each(|labels| terminal.remark(&detection.accuracy(labels).to_string()));
     Ok(())
 }
 
-pub(crate) fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, terminal: &Terminal) -> Result<()> {
+pub fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, terminal: &Terminal) -> Result<()> {
     check_output(output, paths.into_iter().chain(&reading.rules))?;
     let options = ReadOptions { needs_cases: true, skip_attributes: true, ..reading.options()? };
     let before = formats::read(&paths[..1], &options, terminal)?;
@@ -69,7 +53,7 @@ pub(crate) fn compare(paths: [&PathBuf; 2], output: &Path, reading: &Reading, te
     terminal.show(change_table(&changes), output)
 }
 
-pub(crate) fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
+pub fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
     let (profile, mut out) = (Profile::load(&arguments.profile)?, BufWriter::new(io::stdout().lock()));
     terminal.stop_gently();
     let reading = ReadOptions { skip_attributes: true, ..arguments.reading.options()? };
@@ -78,7 +62,7 @@ pub(crate) fn watch(arguments: &Watch, terminal: &Terminal) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn write_debrief(
+pub fn write_debrief(
     output: Option<PathBuf>,
     judging: &Judging,
     modelling: &Modelling,
@@ -94,9 +78,9 @@ pub(crate) fn write_debrief(
         ));
     }
     check_output(path, input.files().chain(&judging.baseline))?;
-    let (log, normal) = read_both(input, judging, input.with_links()?, terminal)?;
+    let (log, baseline) = read_both(input, judging, input.with_links()?, terminal)?;
     let options = DebriefOptions { learn: modelling.options(), detect: judging.options(modelling.options().seed) };
-    let debrief = debrief(&log, normal.baseline(), &options, terminal)?;
+    let debrief = debrief(&log, baseline.borrowed(), &options, terminal)?;
     terminal.begin("Drawing", None);
     let paths: Vec<&PathBuf> = input.files().chain(&judging.baseline).chain(&output).collect();
     let page = report::page_with_remarks(&debrief, &without_folders(words, &paths), terminal);

@@ -1,11 +1,11 @@
 //! The `tracelore` command, which the Python package also runs. It only translates arguments and results: defaults and
-//! checks are the library's. What is public here is for that package alone.
+//! checks are the library's.
 
-pub mod arguments;
+mod arguments;
 mod causes;
 mod commands;
-pub mod judge;
-pub mod learn;
+mod judge;
+mod learn;
 mod terminal;
 
 use std::ffi::OsString;
@@ -30,7 +30,8 @@ pub fn main(words: Vec<OsString>) -> u8 {
         // Whoever was reading, such as `head`, has had enough.
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
-            terminal.say(&format!("error: {error}"));
+            let advice = if matches!(error, Error::NoCauses) { "; `tracelore rules` lists the packs" } else { "" };
+            terminal.say(&format!("error: {}{advice}", terminal::with_flags(&error.to_string())));
             if matches!(error, Error::Usage(_)) { 2 } else { 1 }
         }
     }

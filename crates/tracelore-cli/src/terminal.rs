@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tracelore::formats::write_table;
-use tracelore::{Progress, Result, Table, printable, write_file};
+use tracelore::{Progress, Result, Table, printable, spell_options, write_file};
 
 static STOPS_GENTLY: AtomicBool = AtomicBool::new(false);
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -71,6 +71,15 @@ impl Terminal {
     }
 }
 
+/// One of the library's messages, with its options as flags that can be pasted into a shell.
+pub fn with_flags(message: &str) -> String {
+    let is_bare = |value: &str| value.chars().all(|letter| letter.is_ascii_alphanumeric() || "-.".contains(letter));
+    spell_options(message, |name, value| {
+        let value = value.map(|value| if is_bare(value) { format!(" {value}") } else { format!(" '{value}'") });
+        format!("--{}{}", name.replace('_', "-"), value.unwrap_or_default())
+    })
+}
+
 /// Whether `path` stands for standard output, and that is a terminal.
 pub fn is_screen(path: &Path) -> bool {
     path == Path::new("-") && io::stdout().is_terminal()
@@ -101,6 +110,6 @@ impl Progress for Terminal {
     }
 
     fn remark(&self, text: &str) {
-        self.say(&printable(text));
+        self.say(&printable(&with_flags(text)));
     }
 }

@@ -1,4 +1,5 @@
-//! Forward-backward and Viterbi, for any model that is a chain of hidden states.
+//! Forward-backward and Viterbi, for any model that is a chain of hidden states, and the sums and softmax that give
+//! a labeller its weights.
 //!
 //! States lie in the lanes of SIMD vectors. One step is too short to fill a core, so several sequences of similar
 //! length advance together. The instruction set is chosen at run time.
@@ -10,6 +11,8 @@ mod expectation;
 mod forward;
 mod lattice;
 mod matrix;
+pub mod softmax;
+mod sparse_sums;
 #[cfg(test)]
 mod tests;
 mod vectors;
@@ -18,3 +21,4 @@ mod viterbi;
 pub use expectation::Expectations;
 pub use lattice::{FLOOR, Lattice, MAX_STATES, Sequence};
 pub use matrix::{LANES, Matrix};
+pub use sparse_sums::SparseSums;

@@ -1,7 +1,6 @@
 //! The two ends of a cluster. Python only carries bytes between them.
 
 use std::sync::Arc;
-use std::sync::mpsc::sync_channel;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -9,14 +8,14 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3_arrow::PyTable;
 use tracelore::cluster::{self, Cluster};
 use tracelore::log::Reading;
-use tracelore::{Error, Result};
-use tracelore_cli::arguments::Judging;
+use tracelore::{DEFAULT_SEED, Error, LearningTask, Result};
 
 use crate::columns::Columns;
-use crate::flags;
-use crate::job::{Job, Link, News, run};
+use crate::job::{Job, Link, run};
 use crate::judge::Profile;
+use crate::keywords::Keywords;
 use crate::model::Model;
+use crate::options;
 use crate::source::{Source, frame};
 
 fn reading(json: &str) -> Result<Reading> {
@@ -48,52 +47,60 @@ pub fn answer(py: Python, shard: PyBackedBytes, question: PyBackedBytes) -> PyRe
     run(py, move |_| cluster::answer(&shard, &question))
 }
 
-struct Remote<'a>(&'a Link, usize);
+/// A `tracelore.dask._Shards`, and how many it has. It is called on the calling thread, where Dask expects it.
+#[derive(Clone)]
+struct Shards(Arc<Py<PyAny>>, usize);
+
+struct Remote<'a>(&'a Link, Shards);
 
 impl Cluster for Remote<'_> {
     fn shard_count(&self) -> usize {
-        self.1
+        self.1.1
     }
 
     fn ask(&self, questions: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
-        let (sender, answers) = sync_channel(1);
-        self.0.send(News::Ask(questions, sender))?;
-        answers.recv().map_err(|_| Error::Cancelled)
+        let shards = self.1.0.clone();
+        self.0.call(move |py| shards.call_method1(py, "ask", (questions,))?.extract(py))
+    }
+
+    fn keep(&self, questions: Vec<Vec<u8>>) -> Result<Box<dyn Cluster + '_>> {
+        let shards = self.1.0.clone();
+        let kept = self.0.call(move |py| shards.call_method1(py, "keep", (questions,)))?;
+        Ok(Box::new(Remote(self.0, Shards(kept.into(), self.shard_count()))))
     }
 }
 
-/// Runs `work` against a cluster of so many `shards`. `ask` is called on this thread, where Dask expects it.
-fn drive<T: Send + 'static>(
-    ask: &Bound<PyAny>,
-    shards: usize,
-    work: impl FnOnce(&dyn Cluster, &Link) -> Result<T> + Send + 'static,
-) -> PyResult<T> {
-    Job::apart(ask.py(), move |link| work(&Remote(link, shards), link))?
-        .finish(ask.py(), |questions| ask.call1((questions,))?.extract())
+impl Shards {
+    fn drive<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&dyn Cluster, &Link) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let shards = self.clone();
+        Job::apart(py, move |link| work(&Remote(link, shards), link))?.finish(py)
+    }
 }
 
 #[pyclass(frozen, module = "tracelore._native")]
-pub struct ShardedLog(Arc<cluster::ShardedLog>, usize);
+pub struct ShardedLog(Arc<cluster::ShardedLog>, Shards);
 
 #[pymethods]
 impl ShardedLog {
     #[new]
-    fn new(ask: &Bound<PyAny>, shards: usize, like: String) -> PyResult<Self> {
-        drive(ask, shards, move |cluster, _| {
-            Ok(Self(cluster::ShardedLog::survey(cluster, reading(&like)?)?.into(), shards))
-        })
+    fn new(py: Python, shards: Py<PyAny>, count: usize, like: String) -> PyResult<Self> {
+        let shards = Shards(shards.into(), count);
+        let log = shards.drive(py, move |cluster, _| cluster::ShardedLog::survey(cluster, reading(&like)?))?;
+        Ok(Self(log.into(), shards))
     }
 
     /// How a table that starts with `head` is to be read, as JSON, and its columns with the case first.
     #[staticmethod]
-    fn plan(py: Python, head: Source, flags: Vec<String>) -> PyResult<(String, Vec<String>)> {
+    fn plan(py: Python, head: Source, reading: options::Reading) -> PyResult<(String, Vec<String>)> {
         run(py, move |link| {
-            let reading =
-                cluster::plan(|options| head.log(options, link).map(Arc::unwrap_or_clone), flags::reading(&flags)?)?;
-            let tracelore::log::Columns { case, event, time, delay, date } = reading.columns.clone();
+            let reading = cluster::plan(|options| head.log(options, link).map(Arc::unwrap_or_clone), reading.0)?;
             Ok((
                 serde_json::to_string(&reading).expect("a reading is plain data"),
-                case.into_iter().chain(event).chain(time).chain(delay).chain(date).collect(),
+                reading.columns.needed().cloned().collect(),
             ))
         })
     }
@@ -102,27 +109,23 @@ impl ShardedLog {
         (self.0.case_count(), self.0.event_count())
     }
 
-    fn learn(&self, ask: &Bound<PyAny>, kind: String, flags: Vec<String>, start: Option<Model>) -> PyResult<Model> {
-        let log = self.0.clone();
-        drive(ask, self.1, move |cluster, link| {
-            let start = start.map(|start| start.0.generative().cloned()).transpose()?;
-            let refusal = || Error::Usage("a cluster learns automata, Markov chains and HMMs".to_owned());
-            let kind = flags::kind(&kind, &flags)?;
-            let (learner, learning) = kind.learner(start, None)?.ok_or_else(refusal)?;
-            Ok(log.learn(cluster, &learner, &learning.modelling.options(), link)?.into())
+    fn learn(&self, kind: &str, keywords: &Bound<PyAny>) -> PyResult<Model> {
+        let (log, task) = (self.0.clone(), Keywords::read(keywords, |given| options::learning(given, kind, None))?);
+        self.1.drive(keywords.py(), move |cluster, link| match task {
+            LearningTask::Model(learner, options) => Ok(log.learn(cluster, &learner, &options, link)?.into()),
+            _ => Err(cluster::ShardedLog::unlearnable()),
         })
     }
 
-    fn score(&self, ask: &Bound<PyAny>, model: Model) -> PyResult<Columns> {
+    fn score(&self, py: Python, model: Model) -> PyResult<Columns> {
         let log = self.0.clone();
-        drive(ask, self.1, move |cluster, _| Ok(log.score(cluster, model.0.generative()?)?.into()))
+        self.1.drive(py, move |cluster, _| Ok(log.score(cluster, model.0.generative()?)?.into()))
     }
 
-    fn detect(&self, ask: &Bound<PyAny>, profile: Profile, flags: Vec<String>) -> PyResult<(Columns, String)> {
-        let log = self.0.clone();
-        drive(ask, self.1, move |cluster, _| {
-            let (detection, cases) =
-                log.detect(cluster, &profile.0, &flags::parse::<Judging>(&flags, 0)?.options(tracelore::DEFAULT_SEED))?;
+    fn detect(&self, profile: Profile, keywords: &Bound<PyAny>) -> PyResult<(Columns, String)> {
+        let (log, options) = (self.0.clone(), Keywords::read(keywords, |given| options::judging(given, DEFAULT_SEED))?);
+        self.1.drive(keywords.py(), move |cluster, _| {
+            let (detection, cases) = log.detect(cluster, &profile.0, &options)?;
             Ok((detection.table(&cases).into(), detection.to_string()))
         })
     }

@@ -10,29 +10,12 @@ import_exception!(tracelore.errors, ModelFileError);
 import_exception!(tracelore.errors, UnsuitableError);
 import_exception!(tracelore.errors, UsageError);
 
-/// `text` and the `next` word, which needs no space if it is a keyword's value.
-fn joined(text: String, next: String) -> String {
-    let is_value =
-        text.ends_with('=') && (next.starts_with(|letter: char| letter.is_ascii_digit()) || next.starts_with("none"));
-    text + if is_value { "" } else { " " } + &next
-}
-
-/// `message`, with each flag such as `--no-time` as the keyword `no_time=`. What is quoted from a log is left alone.
+/// One of the library's messages, with its options as keywords.
 pub fn with_keywords(message: &str) -> String {
-    let translate = |(at, part): (usize, &str)| {
-        let word = |word: &str| match word.split_once("--") {
-            Some((before @ ("" | "`" | "'" | "("), flag))
-                if flag.starts_with(|letter: char| letter.is_ascii_lowercase()) =>
-            {
-                let end =
-                    flag.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-').unwrap_or(flag.len());
-                format!("{before}{}={}", flag[..end].replace('-', "_"), flag[end..].trim_start_matches('='))
-            }
-            _ => word.to_owned(),
-        };
-        if at % 2 == 1 { part.to_owned() } else { part.split(' ').map(word).reduce(joined).unwrap_or_default() }
-    };
-    message.split('"').enumerate().map(translate).collect::<Vec<_>>().join("\"")
+    tracelore::spell_options(message, |name, value| match value {
+        Some(text) if text.parse::<f64>().is_err() => format!("{name}={text:?}"),
+        number => format!("{name}={}", number.unwrap_or_default()),
+    })
 }
 
 pub fn raised(error: Error) -> PyErr {

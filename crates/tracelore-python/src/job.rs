@@ -40,13 +40,15 @@ pub fn set_threads(py: Python, count: u16) {
     *threads(py) = Threads(count.into(), None);
 }
 
+type Call = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
+
 /// What work has to tell the calling thread.
 pub enum News {
     Remark(String),
     /// A line of output.
     Line(Vec<u8>),
-    /// Questions for a cluster, and where its answers go.
-    Ask(Vec<Vec<u8>>, SyncSender<Vec<Vec<u8>>>),
+    /// Something that only the calling thread can do.
+    Call(Call),
     Done(std::thread::Result<Result<Box<dyn Any + Send>>>),
 }
 
@@ -59,6 +61,13 @@ pub struct Link {
 impl Link {
     pub fn send(&self, news: News) -> Result<()> {
         self.news.send(news).map_err(|_| Error::Cancelled)
+    }
+
+    /// Has the calling thread run `call`, and waits for its result. If it raises, so does the job.
+    pub fn call<T: Send + 'static>(&self, call: impl FnOnce(Python) -> PyResult<T> + Send + 'static) -> Result<T> {
+        let (sender, result) = sync_channel(1);
+        self.send(News::Call(Box::new(move |py| call(py).map(|value| _ = sender.send(value)))))?;
+        result.recv().map_err(|_| Error::Cancelled)
     }
 }
 
@@ -106,12 +115,13 @@ impl Job {
         Ok(Self::start(new_pool(count)?, work))
     }
 
-    /// The next news other than a remark. None once the work is over.
+    /// The next news other than a remark or a call. None once the work is over.
     pub fn next(&mut self, py: Python) -> PyResult<Option<News>> {
         loop {
             let news = &mut self.news;
             match py.detach(move || news.recv_timeout(POLL)) {
                 Ok(News::Remark(text)) => remark(py, &text)?,
+                Ok(News::Call(call)) => call(py)?,
                 Ok(News::Done(Err(panic))) => resume_unwind(panic),
                 Ok(News::Done(Ok(Err(error)))) => return Err(raised(error)),
                 Ok(news) => return Ok(Some(news)),
@@ -121,17 +131,11 @@ impl Job {
         }
     }
 
-    /// The work's result. `ask` answers its questions.
-    pub fn finish<T: 'static>(
-        mut self,
-        py: Python,
-        ask: impl Fn(Vec<Vec<u8>>) -> PyResult<Vec<Vec<u8>>>,
-    ) -> PyResult<T> {
+    /// The work's result.
+    pub fn finish<T: 'static>(mut self, py: Python) -> PyResult<T> {
         loop {
-            match self.next(py)?.expect("work ends with its result") {
-                News::Ask(questions, answers) => _ = answers.send(ask(questions)?),
-                News::Done(Ok(Ok(value))) => return Ok(*value.downcast().expect("the result has the work's type")),
-                _ => {}
+            if let News::Done(Ok(Ok(value))) = self.next(py)?.expect("work ends with its result") {
+                return Ok(*value.downcast().expect("the result has the work's type"));
             }
         }
     }
@@ -144,7 +148,7 @@ pub fn run<T: Send + 'static>(py: Python, work: impl FnOnce(&Link) -> Result<T> 
         let pool = threads.1.take().map_or_else(|| new_pool(threads.0), |(_, pool)| Ok(pool))?;
         threads.1.insert((std::process::id(), pool)).1.clone()
     };
-    Job::start(pool, work).finish(py, |_| Ok(Vec::new()))
+    Job::start(pool, work).finish(py)
 }
 
 #[derive(Default)]

@@ -3,19 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::Args;
 use pyo3::prelude::*;
-use tracelore::debrief::{DebriefOptions, change_table};
-use tracelore::detect::{self as detection, Baseline, DetectOptions, read_labels};
+use tracelore::debrief::{DebriefOptions, WHY_LIMIT, change_table, episodes};
+use tracelore::detect::{self as detection, OwnedBaseline, ProfileOptions, read_labels};
 use tracelore::formats::ReadOptions;
-use tracelore::report::{self, GraphExport};
-use tracelore::{Log, Progress, Result, check_output, write_file};
-use tracelore_cli::arguments::{Causes, Detect, Judging, Modelling, Reading, Why};
-use tracelore_cli::judge::Normal;
+use tracelore::report::{self, GraphExport, GraphFormat};
+use tracelore::{DEFAULT_SEED, Log, Progress, Result, check_output, write_file};
 
 use crate::columns::Columns;
-use crate::flags::{self, parse};
 use crate::job::run;
+use crate::keywords::Keywords;
+use crate::options::{Reading, judging, modelling};
 use crate::source::Source;
 
 #[pyclass(frozen, from_py_object, module = "tracelore._native")]
@@ -49,47 +47,45 @@ impl Profile {
     }
 }
 
-/// A profile, or a log with the flags to read it by.
+/// A profile, or a log with the way to read it.
 #[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "there is one in a call")]
 pub enum Given {
     Profile(Profile),
-    Log(Source, Vec<String>),
+    Log(Source, Reading),
 }
 
-/// Reads the log in `source` and its baseline, both by `options` unless the baseline has flags of its own.
 fn read_both(
     source: &Source,
     given: Option<Given>,
     options: ReadOptions,
-    judging: &DetectOptions,
+    profiling: &ProfileOptions,
     progress: &dyn Progress,
-) -> Result<(Arc<Log>, Normal)> {
-    let options = judging.profile.read_options(options);
-    let normal = match given {
-        None => Normal::Itself,
-        Some(Given::Profile(profile)) => Normal::Profile(profile.0),
-        Some(Given::Log(source, flags)) => {
-            let own = ReadOptions { skip_attributes: options.skip_attributes, ..flags::reading(&flags)? };
-            Normal::Log(source.log(&judging.profile.read_options(own), progress)?)
+) -> Result<(Arc<Log>, OwnedBaseline)> {
+    let baseline = |ReadOptions { skip_attributes, needs_cases, .. }| match given {
+        None => Ok(OwnedBaseline::Itself),
+        Some(Given::Profile(profile)) => Ok(OwnedBaseline::Profile(profile.0)),
+        Some(Given::Log(source, own)) => {
+            source.log(&ReadOptions { skip_attributes, needs_cases, ..own.0 }, progress).map(OwnedBaseline::Log)
         }
     };
-    Ok((source.log(&normal.baseline().read_options(options), progress)?, normal))
+    OwnedBaseline::read_both(options, profiling, baseline, |options| source.log(options, progress))
 }
 
 /// The verdicts, their summary, and against any labels the precision, recall, F1 and average precision.
 #[pyfunction]
 pub fn detect(
-    py: Python,
     source: Source,
+    reading: Reading,
     baseline: Option<Given>,
-    flags: Vec<String>,
+    keywords: &Bound<PyAny>,
 ) -> PyResult<(Columns, String, Option<[f64; 4]>)> {
-    run(py, move |link| {
-        let Detect { judging, seed, labels, input, .. } = parse(&flags, 1)?;
-        let options = judging.options(seed.value);
-        let (log, normal) = read_both(&source, baseline, input.options()?, &options, link)?;
+    let (options, labels) =
+        Keywords::read(keywords, |given| Ok((judging(given, DEFAULT_SEED)?, given.take::<PathBuf>("labels")?)))?;
+    run(keywords.py(), move |link| {
+        let (log, baseline) = read_both(&source, baseline, reading.0, &options.profile, link)?;
         let labels = labels.map(|path| read_labels(&path, &log, link)).transpose()?;
-        let detection = detection::detect(&log, normal.baseline(), &options, link)?;
+        let detection = detection::detect(&log, baseline.borrowed(), &options, link)?;
         let accuracy = labels.map(|labels| detection.accuracy(&labels));
         let figures = accuracy.map(|found| [found.precision, found.recall, found.f1, found.average_precision]);
         Ok((detection.table(&log).into(), detection.to_string(), figures))
@@ -97,46 +93,29 @@ pub fn detect(
 }
 
 #[pyfunction]
-pub fn compare(py: Python, before: Given, after: Source, flags: Vec<String>) -> PyResult<Columns> {
-    run(py, move |link| {
-        let (after, before) =
-            read_both(&after, Some(before), flags::reading(&flags)?, &DetectOptions::default(), link)?;
-        let Baseline::Log(before) = before.baseline() else {
-            return Err(tracelore::Error::Usage("two logs are compared, not a profile".to_owned()));
-        };
-        Ok(change_table(&tracelore::debrief::compare(before, &after)).into())
+pub fn compare(py: Python, before: Given, after: Source, reading: Reading) -> PyResult<Columns> {
+    run(py, move |link| match read_both(&after, Some(before), reading.0, &ProfileOptions::default(), link)? {
+        (after, OwnedBaseline::Log(before)) => Ok(change_table(&tracelore::debrief::compare(&before, &after)).into()),
+        _ => Err(tracelore::Error::Usage("two logs are compared, not a profile".to_owned())),
     })
-}
-
-#[derive(Args)]
-struct DebriefFlags {
-    #[command(flatten)]
-    judging: Judging,
-    #[command(flatten)]
-    modelling: Modelling,
-    #[command(flatten)]
-    reading: Reading,
 }
 
 /// The page, the summary, the verdicts and the moments.
 #[pyfunction]
 pub fn debrief(
-    py: Python,
     source: Source,
+    reading: Reading,
     baseline: Option<Given>,
-    flags: Vec<String>,
+    keywords: &Bound<PyAny>,
 ) -> PyResult<(String, String, Columns, Columns)> {
-    run(py, move |link| {
-        let DebriefFlags { judging, modelling, reading } = parse(&flags, 0)?;
-        let options = DebriefOptions { learn: modelling.options(), detect: judging.options(modelling.options().seed) };
-        let (log, normal) = read_both(
-            &source,
-            baseline,
-            ReadOptions { infers_links: true, ..reading.options()? },
-            &options.detect,
-            link,
-        )?;
-        let debrief = tracelore::debrief::debrief(&log, normal.baseline(), &options, link)?;
+    let options = Keywords::read(keywords, |given| {
+        let learn = modelling(given)?;
+        Ok(DebriefOptions { detect: judging(given, learn.seed)?, learn })
+    })?;
+    run(keywords.py(), move |link| {
+        let (log, baseline) =
+            read_both(&source, baseline, reading.with_attributes(true), &options.detect.profile, link)?;
+        let debrief = tracelore::debrief::debrief(&log, baseline.borrowed(), &options, link)?;
         Ok((
             report::page_with_remarks(&debrief, &[], link),
             debrief.to_string(),
@@ -162,14 +141,17 @@ pub enum Part {
     Text(String),
 }
 
-/// The `nodes`, `edges`, `gaps`, `svg` or `size` of a causal graph, or else its `file`, which is written.
+/// The `nodes`, `edges`, `gaps`, `svg` or `size` of a causal graph, or else its file, which is written to `output`.
 #[pyfunction]
-pub fn causal_part(py: Python, source: Source, flags: Vec<String>, part: String) -> PyResult<Part> {
-    run(py, move |link| {
-        let arguments: Causes = parse(&flags, 1)?;
-        let log = source.log(&arguments.input.with_links()?, link)?;
-        let (causes, has_episodes) = (log.needed_causal_graph()?, !matches!(&*part, "gaps" | "size"));
-        let episodes = if has_episodes { arguments.episodes(&log, link)? } else { None };
+pub fn causal_part(source: Source, part: String, keywords: &Bound<PyAny>) -> PyResult<Part> {
+    let (is_folded, seed, output, format) = Keywords::read(keywords, |given| {
+        let (is_folded, seed) = (given.or("episodes", false)?, given.or("seed", DEFAULT_SEED)?);
+        Ok((is_folded, seed, given.or("output", PathBuf::new())?, given.parsed::<GraphFormat>("to")?))
+    })?;
+    let log = source.held()?;
+    run(keywords.py(), move |link| {
+        let (causes, is_folded) = (log.needed_causal_graph()?, is_folded && !matches!(&*part, "gaps" | "size"));
+        let episodes = is_folded.then(|| episodes(&log, &DebriefOptions::seeded(seed), link)).transpose()?;
         let graph = GraphExport { graph: causes, episodes: episodes.as_ref() };
         Ok(match &*part {
             "nodes" => Part::Table(graph.nodes().into()),
@@ -178,17 +160,18 @@ pub fn causal_part(py: Python, source: Source, flags: Vec<String>, part: String)
             "svg" => Part::Text(graph.svg()),
             "size" => Part::Text(causes.size()),
             _ => {
-                check_output(&arguments.output.path, source.files_read())?;
-                graph.write(&arguments.output.path, arguments.to).map(|()| Part::Text(String::new()))?
+                check_output(&output, source.files_read())?;
+                graph.write(&output, format).map(|()| Part::Text(String::new()))?
             }
         })
     })
 }
 
 #[pyfunction]
-pub fn why(py: Python, source: Source, flags: Vec<String>) -> PyResult<String> {
-    run(py, move |link| {
-        let arguments: Why = parse(&flags, 1)?;
-        arguments.explain(&*source.log(&arguments.input.with_links()?, link)?)
-    })
+pub fn why(source: Source, keywords: &Bound<PyAny>) -> PyResult<String> {
+    let (line, file, limit) = Keywords::read(keywords, |given| {
+        Ok((given.or("line", 0)?, given.text("file")?, given.or("limit", WHY_LIMIT)?))
+    })?;
+    let log = source.held()?;
+    run(keywords.py(), move |_| Ok(tracelore::debrief::why(&log, line, file.as_deref(), limit)?.to_string()))
 }

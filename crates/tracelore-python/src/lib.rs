@@ -1,15 +1,16 @@
-//! `tracelore._native`. It only translates: keywords become the command's flags, and results become arrays.
+//! `tracelore._native`. It only translates: keywords become the library's options, and results become arrays.
 //!
 //! `python/tracelore/_native.pyi` describes it.
 
 mod cluster;
 mod columns;
 mod errors;
-mod flags;
 mod job;
 mod judge;
+mod keywords;
 mod model;
 mod monitor;
+mod options;
 mod source;
 mod textbook;
 

@@ -8,15 +8,14 @@ use pyo3::prelude::*;
 use tracelore::log::EventId;
 use tracelore::models::{AcceptorOptions, AnyModel, DecodeOptions, Matrices, Run, SampleOptions};
 use tracelore::report::{self, ExportOptions};
-use tracelore::{DEFAULT_SEED, Error, Log, Progress, Result};
-use tracelore_cli::arguments::Generate;
-use tracelore_cli::learn::Learned;
+use tracelore::{DEFAULT_SEED, Error, Learned, Log, Progress, Result};
 
 use crate::columns::Columns;
 use crate::errors::raised;
-use crate::flags;
 use crate::job::{run, run_here};
 use crate::judge::Profile;
+use crate::keywords::Keywords;
+use crate::options::{Reading, generating, learning};
 use crate::source::Source;
 
 type Rows = Vec<Vec<f64>>;
@@ -39,35 +38,33 @@ pub enum Stored {
     Profile(Profile),
 }
 
-/// What `learn KIND` makes, and the table that it prints, if it prints one.
+/// A `kind` of model or a profile, and any comparison of kinds or methods.
 #[pyfunction]
 pub fn learn(
-    py: Python,
-    kind: String,
+    kind: &str,
     source: Source,
-    flags: Vec<String>,
-    start: Option<Model>,
+    reading: Reading,
+    keywords: &Bound<PyAny>,
 ) -> PyResult<(Stored, Option<Columns>)> {
-    run(py, move |link| {
-        let (kind, mut shown) = (flags::kind(&kind, &flags)?, None);
-        let start = start.map(|start| start.0.generative().cloned()).transpose()?;
-        let mut show = |table: tracelore::Table| {
+    let task = Keywords::read(keywords, |given| learning(given, kind, reading.0.label.clone()))?;
+    run(keywords.py(), move |link| {
+        let (log, mut shown) = (source.log(&task.read_options(reading.0), link)?, None);
+        let show = |table: tracelore::Table| {
             shown = Some(table.into());
             Ok(())
         };
-        let stored =
-            match tracelore_cli::learn::learn(&kind, start, &|options| source.log(options, link), &mut show, link)? {
-                Some(Learned::Model(model)) => Stored::Model(Model(model.into())),
-                Some(Learned::Profile(profile)) => Stored::Profile(Profile(profile.into())),
-                None => unreachable!("an output was named"),
-            };
+        let stored = match task.run(&log, show, link)? {
+            Learned::Model(model) => Stored::Model(Model(model.into())),
+            Learned::Profile(profile) => Stored::Profile(Profile(profile.into())),
+        };
         Ok((stored, shown))
     })
 }
 
 #[pyfunction]
-pub fn generate(py: Python, flags: Vec<String>) -> PyResult<Model> {
-    run(py, move |_| Ok(flags::parse::<Generate>(&flags, 0)?.options().generate()?.into()))
+pub fn generate(keywords: &Bound<PyAny>) -> PyResult<Model> {
+    let options = Keywords::read(keywords, generating)?;
+    run(keywords.py(), move |_| Ok(options.generate()?.into()))
 }
 
 /// The events that models go by, in the order of the rows that they came from.
@@ -86,18 +83,18 @@ impl Model {
         &self,
         py: Python,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
         work: impl FnOnce(&AnyModel, &Log, &dyn Progress) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let model = self.0.clone();
-        run(py, move |link| work(&model, &*source.log(&model.read_options(flags::reading(&flags)?), link)?, link))
+        run(py, move |link| work(&model, &*source.log(&model.read_options(reading.0), link)?, link))
     }
 
     fn on_run<T: Send + 'static>(
         &self,
         py: Python,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
         endings: Option<String>,
         work: impl FnOnce(&Run, &Log) -> T + Send + 'static,
     ) -> PyResult<T> {
@@ -111,7 +108,7 @@ impl Model {
         };
         match source.short_case() {
             Some(log) => run_here(py, |progress| apply(&self.0, log, progress)),
-            None => self.on_log(py, source, flags, apply),
+            None => self.on_log(py, source, reading, apply),
         }
     }
 }
@@ -181,70 +178,65 @@ impl Model {
         Some(history.table(states).into())
     }
 
-    fn score(&self, py: Python, source: Source, flags: Vec<String>, endings: Option<String>) -> PyResult<f64> {
-        self.on_run(py, source, flags, endings, |run, _| run.log_probabilities().into_iter().sum())
+    fn score(&self, py: Python, source: Source, reading: Reading, endings: Option<String>) -> PyResult<f64> {
+        self.on_run(py, source, reading, endings, |run, _| run.log_probabilities().into_iter().sum())
     }
 
     fn scores<'py>(
         &self,
         py: Python<'py>,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
         endings: Option<String>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        Ok(self.on_run(py, source, flags, endings, |run, _| run.log_probabilities())?.into_pyarray(py))
+        Ok(self.on_run(py, source, reading, endings, |run, _| run.log_probabilities())?.into_pyarray(py))
     }
 
     fn score_table(
         &self,
         py: Python,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
         endings: Option<String>,
         by_event: bool,
     ) -> PyResult<Columns> {
-        self.on_run(py, source, flags, endings, move |run, _| {
+        self.on_run(py, source, reading, endings, move |run, _| {
             if by_event { run.event_table() } else { run.case_table() }.into()
         })
     }
 
-    fn predictions(&self, py: Python, source: Source, flags: Vec<String>, top: usize) -> PyResult<Columns> {
+    fn predictions(&self, py: Python, source: Source, reading: Reading, top: usize) -> PyResult<Columns> {
         run_here(py, |progress| self.0.generative().map(|model| model.remark_on_rough_delays(progress)))?;
-        self.on_run(py, source, flags, None, move |run, _| run.prediction_table(top).into())
+        self.on_run(py, source, reading, None, move |run, _| run.prediction_table(top).into())
     }
 
-    fn states<'py>(&self, py: Python<'py>, source: Source, flags: Vec<String>) -> PyResult<Bound<'py, PyArray1<u32>>> {
-        Ok(self.on_run(py, source, flags, None, |run, log| by_line(log, &run.states()))?.into_pyarray(py))
+    fn states<'py>(&self, py: Python<'py>, source: Source, reading: Reading) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        Ok(self.on_run(py, source, reading, None, |run, log| by_line(log, &run.states()))?.into_pyarray(py))
     }
 
     fn decode(
         &self,
         py: Python,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
         last_only: bool,
         confidence: bool,
     ) -> PyResult<Columns> {
-        self.on_log(py, source, flags, move |model, log, link| {
+        self.on_log(py, source, reading, move |model, log, link| {
             Ok(model.decode(log, DecodeOptions { last_only, confidence }, link)?.into())
         })
     }
 
-    fn accepts<'py>(
-        &self,
-        py: Python<'py>,
-        source: Source,
-        flags: Vec<String>,
-    ) -> PyResult<Bound<'py, PyArray1<bool>>> {
-        let accepts = self.on_log(py, source, flags, |model, log, link| match model {
+    fn accepts<'py>(&self, py: Python<'py>, source: Source, reading: Reading) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let accepts = self.on_log(py, source, reading, |model, log, link| match model {
             AnyModel::Acceptor(acceptor) => Ok(acceptor.accepts(log, link)),
             _ => Err(Error::Usage("only an acceptor accepts".to_owned())),
         });
         Ok(accepts?.into_pyarray(py))
     }
 
-    fn accuracy(&self, py: Python, source: Source, flags: Vec<String>, positive: Option<String>) -> PyResult<f64> {
-        self.on_log(py, source, flags, |model, log, link| match model {
+    fn accuracy(&self, py: Python, source: Source, reading: Reading, positive: Option<String>) -> PyResult<f64> {
+        self.on_log(py, source, reading, |model, log, link| match model {
             AnyModel::Acceptor(acceptor) => {
                 acceptor.accuracy(log, &AcceptorOptions { positive, ..Default::default() }, link)
             }
@@ -261,9 +253,9 @@ impl Model {
         &self,
         py: Python<'py>,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
     ) -> PyResult<(Bound<'py, PyArray1<usize>>, Option<f64>)> {
-        let (labels, accuracy) = self.on_log(py, source, flags, |model, log, link| {
+        let (labels, accuracy) = self.on_log(py, source, reading, |model, log, link| {
             let AnyModel::Labeller(labeller) = model else {
                 return Err(Error::Usage("only a labeller labels".to_owned()));
             };
@@ -280,9 +272,9 @@ impl Model {
         &self,
         py: Python<'py>,
         source: Source,
-        flags: Vec<String>,
+        reading: Reading,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (values, shape) = self.on_log(py, source, flags, |model, log, link| {
+        let (values, shape) = self.on_log(py, source, reading, |model, log, link| {
             let log = log.active();
             let rows: Rows = if let AnyModel::Labeller(labeller) = model {
                 labeller.probabilities(log, link)?

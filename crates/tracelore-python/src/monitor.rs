@@ -6,15 +6,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use tracelore::detect::{self, Event};
-use tracelore::formats::ReadOptions;
 use tracelore::log::{Clock, Unit};
+use tracelore::watch::WatchOptions;
 use tracelore::{Error, Progress};
-use tracelore_cli::arguments::Watch;
 
 use crate::errors::raised;
-use crate::flags::parse;
 use crate::job::{Job, Link, News, run};
 use crate::judge::Profile;
+use crate::keywords::Keywords;
+use crate::options::{Reading, monitoring};
 
 type Borrowing<'a> = detect::Monitor<'a>;
 
@@ -51,9 +51,9 @@ fn ticks(number: Option<f64>, unit: Option<Unit>, read: fn(Unit, f64) -> Option<
 #[pymethods]
 impl Monitor {
     #[new]
-    fn new(py: Python, profile: Profile, flags: Vec<String>) -> PyResult<Self> {
-        run(py, move |_| {
-            let options = parse::<Watch>(&flags, 1)?.options().monitor;
+    fn new(profile: Profile, keywords: &Bound<PyAny>) -> PyResult<Self> {
+        let options = Keywords::read(keywords, monitoring)?;
+        run(keywords.py(), move |_| {
             Owned::try_new(profile.0, |profile| detect::Monitor::new(profile, &options)).map(|owned| Self(owned.into()))
         })
     }
@@ -109,18 +109,14 @@ pub struct Watcher(Mutex<Job>);
 #[pymethods]
 impl Watcher {
     #[new]
-    fn new(py: Python, profile: Profile, path: PathBuf, flags: Vec<String>) -> PyResult<Self> {
-        let job = Job::apart(py, move |link| {
-            let arguments: Watch = parse(&flags, 1)?;
-            let reading = ReadOptions { skip_attributes: true, ..arguments.reading.options()? };
-            let watched = tracelore::watch::watch(
-                &profile.0,
-                &path,
-                reading,
-                &arguments.options(),
-                &mut Lines(link, Vec::new()),
-                link,
-            )?;
+    fn new(profile: Profile, path: PathBuf, reading: Reading, follow: bool, keywords: &Bound<PyAny>) -> PyResult<Self> {
+        let options = Keywords::read(keywords, |given| {
+            let reorder = given.text("reorder")?.unwrap_or(WatchOptions::default().reorder);
+            Ok(WatchOptions { monitor: monitoring(given)?, reorder, follow })
+        })?;
+        let job = Job::apart(keywords.py(), move |link| {
+            let watched =
+                tracelore::watch::watch(&profile.0, &path, reading.0, &options, &mut Lines(link, Vec::new()), link)?;
             link.remark(&watched.to_string());
             Ok(())
         });

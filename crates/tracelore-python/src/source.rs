@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use numpy::PyReadonlyArray1;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -13,10 +12,10 @@ use tracelore::formats::{self, Frame, ReadOptions, Sequences};
 use tracelore::{Error, Log, Progress, Result, check_output, detect};
 
 use crate::columns::Columns;
-use crate::errors::raised;
-use crate::flags;
+use crate::errors::{raised, with_keywords};
 use crate::job::{run, run_here};
 use crate::judge::Profile;
+use crate::options::Reading;
 
 /// One case of at most this many events is not worth another thread. Even its tables are made in one part.
 pub const SHORT_CASE: usize = 2000;
@@ -56,7 +55,7 @@ impl Source {
         self.log.as_deref().filter(|log| self.is_made() && log.case_count() == 1 && log.event_count() <= SHORT_CASE)
     }
 
-    fn held(&self) -> PyResult<Arc<Log>> {
+    pub fn held(&self) -> PyResult<Arc<Log>> {
         self.log.clone().ok_or_else(|| raised(Error::Usage("the log has not been read".to_owned())))
     }
 
@@ -145,21 +144,7 @@ impl Source {
 
     #[staticmethod]
     fn symbols(py: Python, symbols: PyReadonlyArray1<i64>, lengths: PyReadonlyArray1<usize>) -> PyResult<Self> {
-        let (mut rest, mut sequences, mut kinds) = (symbols.as_slice()?, Sequences::default(), HashMap::default());
-        let unequal = || {
-            raised(Error::Usage(format!(
-                "the lengths must add up to the number of symbols, {}",
-                symbols.as_array().len()
-            )))
-        };
-        for &length in lengths.as_slice()? {
-            for symbol in rest.split_off(..length).ok_or_else(unequal)? {
-                let kind = *kinds.entry(symbol).or_insert_with(|| sequences.event_type(&symbol.to_string()));
-                sequences.push(kind);
-            }
-            sequences.end_case();
-        }
-        if rest.is_empty() { Self::of_sequences(py, sequences) } else { Err(unequal()) }
+        Self::of_sequences(py, Sequences::of_symbols(symbols.as_slice()?, lengths.as_slice()?).map_err(raised)?)
     }
 
     fn is_made(&self) -> bool {
@@ -179,18 +164,10 @@ impl Source {
         })
     }
 
-    #[pyo3(signature = (flags, with_links = false))]
-    fn read(&self, py: Python, flags: Vec<String>, with_links: bool) -> PyResult<Self> {
+    #[pyo3(signature = (reading, with_links = false))]
+    fn read(&self, py: Python, reading: Reading, with_links: bool) -> PyResult<Self> {
         let source = self.clone();
-        run(py, move |link| {
-            Ok(Self {
-                log: Some(source.log(
-                    &ReadOptions { skip_attributes: false, infers_links: with_links, ..flags::reading(&flags)? },
-                    link,
-                )?),
-                ..source
-            })
-        })
+        run(py, move |link| Ok(Self { log: Some(source.log(&reading.with_attributes(with_links), link)?), ..source }))
     }
 
     fn size(&self) -> PyResult<(usize, usize)> {
@@ -201,7 +178,8 @@ impl Source {
     fn summary(&self, py: Python) -> PyResult<(String, String)> {
         let log = self.held()?;
         run(py, move |_| {
-            let summary = log.summary();
+            let mut summary = log.summary();
+            summary.notes.iter_mut().for_each(|note| *note = with_keywords(note));
             Ok((summary.to_string(), serde_json::to_string(&summary).expect("a summary is plain data")))
         })
     }
@@ -211,12 +189,11 @@ impl Source {
         run(py, move |_| Ok(log.table().into()))
     }
 
-    fn write(&self, py: Python, flags: Vec<String>, path: PathBuf, format: Option<String>) -> PyResult<()> {
+    fn write(&self, py: Python, reading: Reading, path: PathBuf, format: Option<String>) -> PyResult<()> {
         let source = self.clone();
         run(py, move |link| {
             check_output(&path, source.files_read())?;
-            let log =
-                source.log(&ReadOptions { skip_attributes: false, ..flags::reading(&flags)? }.for_copying(), link)?;
+            let log = source.log(&reading.with_attributes(false).for_copying(), link)?;
             formats::write(&log, &path, format.map(|name| name.parse()).transpose()?, link)
         })
     }

@@ -22,13 +22,13 @@
 #![warn(missing_docs)]
 
 pub mod causes;
-#[doc(hidden)]
 pub mod cluster;
 pub mod debrief;
 pub mod detect;
 mod error;
 pub mod formats;
 mod input;
+mod learn;
 pub mod log;
 pub mod models;
 mod output;
@@ -42,6 +42,7 @@ pub mod watch;
 mod words;
 
 pub use error::{Error, Result};
+pub use learn::{Learned, LearningTask};
 pub use log::Log;
 pub use models::Model;
 #[doc(hidden)]
@@ -49,5 +50,6 @@ pub use output::{abandon, check_output, write_file};
 pub use progress::{Progress, Silent};
 pub use stats::DEFAULT_SEED;
 pub use table::{Cell, Table};
+pub use words::options::spell_options;
 #[doc(hidden)]
 pub use words::{printable, short_paths};

@@ -14,8 +14,6 @@ pub(crate) struct Envelope {
     pub kind: &'static str,
     /// Each turns the JSON of one version into that of the next, starting from version 1.
     pub migrations: &'static [fn(&mut Map<String, Value>)],
-    /// The command that makes one.
-    pub maker: &'static str,
 }
 
 /// The part that every version has.
@@ -80,12 +78,12 @@ impl Envelope {
         json: &[u8],
         check: impl FnOnce(T) -> Option<U>,
     ) -> Result<U> {
-        let (Self { kind, maker, .. }, newest) = (self, self.version());
+        let (Self { kind, .. }, newest) = (self, self.version());
         let refuse = |problem: String| Error::Model { file: name.to_owned(), problem };
         let damaged =
             |reason: String| refuse(format!("the {kind} file is damaged ({reason}); restore it, or learn it again"));
         if !self.is_named_in(json) {
-            return Err(refuse(format!("this is not a Tracelore {kind}; {maker} makes one")));
+            return Err(refuse(format!("this is not a Tracelore {kind}; learn one from a log first")));
         }
         let Preamble { format, version } = serde_json::from_slice(json).map_err(|error| damaged(error.to_string()))?;
         if version > newest {

@@ -1,6 +1,7 @@
 //! The flags of `causes` and `why`.
 
 use clap::Args;
+use tracelore::debrief::WHY_LIMIT;
 use tracelore::report::GraphFormat;
 
 use super::{Input, Output, Seed, one_of};
@@ -36,8 +37,8 @@ pub struct Why {
     #[arg(long)]
     pub file: Option<String>,
     /// The most actions to show in each direction
-    #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=5000))]
-    pub limit: u16,
+    #[arg(long, value_name = "N", default_value_t = WHY_LIMIT)]
+    pub limit: usize,
     #[command(flatten)]
     pub input: Input,
 }

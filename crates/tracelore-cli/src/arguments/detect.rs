@@ -14,7 +14,7 @@ pub struct Judging {
     #[arg(long, value_name = "LOG|PROFILE")]
     pub baseline: Vec<PathBuf>,
     /// The share of flagged cases that may be false alarms, such as 0.01 or 1%
-    #[arg(long, value_name = "SHARE", default_value_t = DetectOptions::default().false_alarms, value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value_t = DetectOptions::default().false_alarms, value_parser = DetectOptions::parse_share)]
     false_alarms: f64,
     #[command(flatten)]
     profiling: Profiling,
@@ -47,10 +47,6 @@ impl Profiling {
     pub fn options(&self, seed: u64) -> ProfileOptions {
         ProfileOptions { group_by: self.group_by.clone(), lstm: self.lstm, seed, ..ProfileOptions::default() }
     }
-}
-
-fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
-    text.strip_suffix('%').map_or_else(|| text.parse(), |percent| Ok(percent.trim().parse::<f64>()? / 100.0))
 }
 
 #[derive(Args)]

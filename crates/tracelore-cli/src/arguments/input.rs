@@ -35,10 +35,10 @@ pub struct Reading {
     #[arg(long, help_heading = HEADING, value_name = "COLUMN", value_delimiter = ',')]
     event: Vec<String>,
     /// The column of times
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN", group = "clock")]
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
     time: Option<String>,
     /// The column of delays since the previous event
-    #[arg(long, help_heading = HEADING, value_name = "COLUMN", group = "clock")]
+    #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
     delay: Option<String>,
     /// The order of day, month and year in dates such as 01/02/2024
     #[arg(long, help_heading = HEADING, value_name = "ORDER", value_parser = one_of::<DateOrder>(DateOrder::NAMES))]
@@ -47,13 +47,13 @@ pub struct Reading {
     #[arg(long, help_heading = HEADING, value_name = "NAME")]
     sheet: Option<String>,
     /// For text logs, what the ids that make cases look like; its first group is the id
-    #[arg(long, help_heading = HEADING, value_name = "REGEX", conflicts_with = "case", allow_hyphen_values = true)]
+    #[arg(long, help_heading = HEADING, value_name = "REGEX", allow_hyphen_values = true)]
     case_pattern: Option<String>,
     /// For text logs, a pattern with named groups such as time, case, and event or message
     #[arg(long, help_heading = HEADING, value_name = "REGEX", allow_hyphen_values = true)]
     pattern: Option<String>,
     /// Ignore time, and take events in file order
-    #[arg(long, help_heading = HEADING, group = "clock")]
+    #[arg(long, help_heading = HEADING)]
     no_time: bool,
     /// Cut the log into windows: 100 (events), 5min, or gap:30s [default: chosen if cases are needed and there are none]
     #[arg(long, help_heading = HEADING, value_name = "SIZE")]
@@ -62,7 +62,7 @@ pub struct Reading {
     #[arg(long, help_heading = HEADING, value_name = "COLUMN")]
     pub label: Option<String>,
     /// Name events by this classifier of an XES file
-    #[arg(long, help_heading = HEADING, value_name = "NAME", conflicts_with = "event")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     classifier: Option<String>,
     /// Add the lifecycle transition to each event's name
     #[arg(long, help_heading = HEADING)]

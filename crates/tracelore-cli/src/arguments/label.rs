@@ -9,13 +9,12 @@ use tracelore::models::{LabelMethod, LabelOptions, LstmOptions, Templates};
 
 use super::{Input, Secrets, Seed};
 
-const ALL: &str = "all";
 const LSTM: &str = "The LSTM";
 
 #[derive(Args)]
 pub struct LabelFlags {
     /// How to label; all cross-validates every method, and saves the best
-    #[arg(long, default_value_t = LabelMethod::default().to_string(), value_parser = PossibleValuesParser::new(LabelMethod::NAMES.iter().chain([&ALL])))]
+    #[arg(long, default_value_t = LabelMethod::default().to_string(), value_parser = PossibleValuesParser::new(LabelMethod::NAMES.iter().chain([&LabelMethod::ALL])))]
     method: String,
     /// A file of CRF++ feature templates [default: the event, its delay and its attributes]
     #[arg(long, value_name = "FILE")]
@@ -53,7 +52,7 @@ pub struct LabelFlags {
 
 impl LabelFlags {
     pub fn compares(&self) -> bool {
-        self.method == ALL
+        self.method == LabelMethod::ALL
     }
 
     pub fn options(&self) -> Result<LabelOptions> {

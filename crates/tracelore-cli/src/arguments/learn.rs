@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use tracelore::detect::ProfileOptions;
 use tracelore::models::{
-    AutomatonOptions, BinChoice, Endings, HmmOptions, LearnOptions, Learner, MarkovOptions, Method, StateRange,
+    AcceptorOptions, AutomatonOptions, BinChoice, Endings, HmmOptions, LearnOptions, Learner, MarkovOptions, Method,
+    StateRange,
 };
-use tracelore::{Error, Log, Model, Result};
+use tracelore::{LearningTask, Model, Result};
 
 use super::{Input, LabelFlags, LstmFlags, Profiling, Secrets, Seed, one_of};
 
@@ -109,17 +111,29 @@ impl Kind {
         (&files.input, Some(&files.output))
     }
 
-    /// The learner of one generative kind. An HMM may have a `start`, and takes any weights from the `log`.
-    pub fn learner(&self, start: Option<Model>, log: Option<&Log>) -> Result<Option<(Learner, &Learning)>> {
-        Ok(Some(match self {
+    pub fn task(&self) -> Result<LearningTask> {
+        let model = |learner, learning: &Learning| LearningTask::Model(learner, learning.modelling.options());
+        Ok(match self {
             &Self::Automaton { method, significance, max_states, patience, ref learning } => {
-                (Learner::Automaton(AutomatonOptions { method, significance, max_states, patience }), learning)
+                model(Learner::Automaton(AutomatonOptions { method, significance, max_states, patience }), learning)
             }
-            Self::Markov { order, learning } => (Learner::Markov(MarkovOptions { order: *order }), learning),
-            Self::Hmm { hmm, learning } => (Learner::Hmm(hmm.options(start, log)?), learning),
-            Self::Lstm { lstm, learning } => (Learner::Lstm(lstm.options()), learning),
-            _ => return Ok(None),
-        }))
+            Self::Markov { order, learning } => model(Learner::Markov(MarkovOptions { order: *order }), learning),
+            Self::Hmm { hmm, learning } => {
+                LearningTask::hmm(hmm.options()?, learning.modelling.options(), hmm.weight.clone())
+            }
+            Self::Lstm { lstm, learning } => model(Learner::Lstm(lstm.options()), learning),
+            Self::Auto(learning) => LearningTask::BestModel(learning.modelling.options()),
+            Self::Labeller(flags) if flags.compares() => LearningTask::BestLabeller(flags.options()?),
+            Self::Labeller(flags) => LearningTask::Labeller(flags.options()?),
+            Self::Acceptor { positive, seed, secrets, .. } => LearningTask::Acceptor(AcceptorOptions {
+                positive: positive.clone(),
+                seed: seed.value,
+                keep_secrets: secrets.keep,
+            }),
+            Self::Profile { profiling, seed, secrets, .. } => {
+                LearningTask::Profile(ProfileOptions { keep_secrets: secrets.keep, ..profiling.options(seed.value) })
+            }
+        })
     }
 }
 
@@ -153,30 +167,23 @@ pub struct HmmFlags {
     #[arg(long, value_name = "COLUMN")]
     pub weight: Option<String>,
     /// Go on from this HMM, keeping its states, events, bins and endings
-    #[arg(long, value_name = "MODEL", conflicts_with_all = ["states", "emit_on_transitions", "bins"])]
+    #[arg(long, value_name = "MODEL")]
     start: Option<PathBuf>,
 }
 
 impl HmmFlags {
-    fn options(&self, start: Option<Model>, log: Option<&Log>) -> Result<HmmOptions> {
-        let Self { states, folds, restarts, iterations, tolerance, pseudo_count, inertia, emit_on_transitions, .. } =
-            *self;
-        let unweighted = || Error::Usage("weights cannot be used here".to_owned());
-        let weights =
-            self.weight.as_deref().map(|column| log.ok_or_else(unweighted)?.case_numbers(column)).transpose()?;
-        let start = self.start.as_deref().map(Model::load).transpose()?.or(start).map(Box::new);
-        let emits_on_transitions = emit_on_transitions;
+    fn options(&self) -> Result<HmmOptions> {
         Ok(HmmOptions {
-            states,
-            folds,
-            restarts,
-            iterations,
-            tolerance,
-            pseudo_count,
-            inertia,
-            emits_on_transitions,
-            weights,
-            start,
+            states: self.states,
+            folds: self.folds,
+            restarts: self.restarts,
+            iterations: self.iterations,
+            tolerance: self.tolerance,
+            pseudo_count: self.pseudo_count,
+            inertia: self.inertia,
+            emits_on_transitions: self.emit_on_transitions,
+            weights: None,
+            start: self.start.as_deref().map(Model::load).transpose()?.map(Box::new),
         })
     }
 }

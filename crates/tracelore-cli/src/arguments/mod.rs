@@ -22,7 +22,7 @@ pub use detect::{Detect, Judging, Profiling, Watch};
 pub use generate::Generate;
 pub use input::{Input, Reading};
 pub use label::{LabelFlags, LstmFlags};
-pub use learn::{Kind, Learning, Modelling};
+pub use learn::{Kind, Modelling};
 
 /// Learns how a system behaves from its event log, then shows what happened and what was unusual.
 #[derive(Parser)]

@@ -166,13 +166,13 @@ fn check_time(records: &Log, rules: &Rules) -> Result<Unit> {
     let refuse = |problem: &str| Err(Error::Unsuitable(problem.to_owned()));
     match records.clock() {
         Some((Clock::Delay, _)) => {
-            refuse("rules need times and not delays; name the times with --time, or pass --no-time")
+            refuse("rules need times and not delays; name the times with ⟨time⟩, or pass ⟨no_time⟩")
         }
         Some((_, unit)) => Ok(unit),
         None if records.event_count() > 0
             && clauses.any(|clause| matches!(clause, Clause::Make { lifetime: Some(_), .. })) =>
         {
-            refuse("the rules let facts expire, but the log has no times; name them with --time")
+            refuse("the rules let facts expire, but the log has no times; name them with ⟨time⟩")
         }
         None => Ok(Unit { decimals: 0, seconds: false }),
     }

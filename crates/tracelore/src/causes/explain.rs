@@ -38,7 +38,7 @@ impl<'a> CausalGraph<'a> {
     pub fn action_at(self, line: u32, file: Option<&str>) -> Result<EventId> {
         let log = self.log;
         if file.is_none() && log.sources().len() > 1 {
-            return Err(Error::Usage("the log has several files; say which the line is in with --file".to_owned()));
+            return Err(Error::Usage("the log has several files; say which the line is in with ⟨file⟩".to_owned()));
         }
         let is_meant = |name: &str| file.is_none_or(|file| file == name || file == file_name(name));
         let lines = log.event_ids().filter_map(|action| {
@@ -70,7 +70,8 @@ impl<'a> CausalGraph<'a> {
                 links.map(|(link, action)| Entry::Action { link, action, is_repeat: false }).collect();
             let hidden = neighbours.of(action).len() - entries.len();
             entries.extend(
-                (hidden > 0).then(|| Entry::Note(format!("… {}; --limit shows more", count(hidden, "more action")))),
+                (hidden > 0)
+                    .then(|| Entry::Note(format!("… {}; a higher limit shows more", count(hidden, "more action")))),
             );
             let gaps = self.gaps_of(action).iter().filter(|_| direction == Direction::Causes);
             entries.extend(gaps.map(|gap| Entry::Note(format!("gap: {gap}"))));

@@ -140,6 +140,10 @@ impl ShardedLog {
         censoring: &[Censoring],
         question: impl Fn(usize) -> Question,
     ) -> Result<Vec<T>> {
+        cluster.ask(self.requests(censoring, question))?.iter().map(|bytes| unpack(bytes)).collect()
+    }
+
+    pub(super) fn requests(&self, censoring: &[Censoring], question: impl Fn(usize) -> Question) -> Vec<Vec<u8>> {
         let request = |(shard, cases): (usize, &Vec<usize>)| {
             let censoring = cases.iter().filter_map(|&case| censoring.get(case).copied()).collect();
             pack(&Request {
@@ -148,7 +152,7 @@ impl ShardedLog {
                 question: question(shard),
             })
         };
-        cluster.ask(self.members.iter().enumerate().map(request).collect())?.iter().map(|bytes| unpack(bytes)).collect()
+        self.members.iter().enumerate().map(request).collect()
     }
 
     /// The shards' `answers` about each of their cases, in the order of the whole log.

@@ -19,10 +19,10 @@ impl ShardedLog {
         options.check(Baseline::Profile(profile))?;
         let (mut json, censoring) = (Vec::new(), self.censoring(&sharded::long_pauses(&self.tips, profile)));
         profile.write_json(&mut json).map_err(Error::io("the profile"))?;
-        let marks = self.in_order(self.ask(cluster, &censoring, |_| Question::Mark(json.clone()))?);
-        let rulings = sharded::rule(&marks, profile, options);
+        let scores = self.in_order(self.ask(cluster, &censoring, |_| Question::Detect(json.clone()))?);
+        let decisions = sharded::decide(&scores, profile, options);
         let wanted = |shard: usize| {
-            (0..).zip(&self.members[shard]).filter_map(|(own, &case)| Some((own, rulings[case].view?))).collect()
+            (0..).zip(&self.members[shard]).filter_map(|(own, &case)| Some((own, decisions[case].scorer?))).collect()
         };
         let reasons: Vec<Vec<(Reason, u32)>> =
             self.ask(cluster, &censoring, |shard| Question::Explain(json.clone(), wanted(shard)))?;
@@ -34,12 +34,12 @@ impl ShardedLog {
             times: None,
             ..self.tips.clone()
         };
-        let ruled = rulings.iter().zip(&self.homes).enumerate().map(|(case, (&ruling, &(shard, _)))| {
-            let reason = ruling.view.and_then(|_| reasons[shard as usize].next()).map(|(reason, line)| {
+        let ruled = decisions.iter().zip(&self.homes).enumerate().map(|(case, (&decision, &(shard, _)))| {
+            let reason = decision.scorer.and_then(|_| reasons[shard as usize].next()).map(|(reason, line)| {
                 log.lines[case] = line;
                 Box::new(Reason { steps: vec![case], ..reason })
             });
-            (case, ruling, reason)
+            (case, decision, reason)
         });
         Ok((Detection::of(self.case_count(), ruled, profile.group_by()), log))
     }

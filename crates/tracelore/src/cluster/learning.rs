@@ -6,7 +6,7 @@ use crate::log::times::NO_DELAY;
 use crate::log::{Censoring, LongPauses};
 use crate::models::cases::{Cases, Encoded, Span, Step};
 use crate::models::encoding::Encoding;
-use crate::models::model::{Fitted, with_process};
+use crate::models::kinds::{Fitted, with_process};
 use crate::models::step_delays::StepDelays;
 use crate::models::timing::Timing;
 use crate::models::training::{SAMPLED_DELAYS, checked_events, refuse_measurements};
@@ -76,11 +76,13 @@ impl ShardedLog {
     ) -> Result<Model> {
         refuse_measurements(&self.tips)?;
         let options = LearnOptions { endings: learner.endings(options.endings)?, ..options.clone() };
-        let (mut encoding, mut censoring) = (self.encoding(&options, progress)?, self.judged(options.endings));
+        let (mut encoding, censoring) = match learner {
+            Learner::Hmm(HmmOptions { start: Some(start), .. }) => {
+                (start.encoding.clone(), self.judged(start.encoding.endings))
+            }
+            _ => (self.encoding(&options, progress)?, self.judged(options.endings)),
+        };
         learner.adapt(&mut encoding);
-        if let Learner::Hmm(HmmOptions { start: Some(start), .. }) = learner {
-            (encoding, censoring) = (start.encoding.clone(), self.judged(start.encoding.endings));
-        }
         let spans = censoring
             .iter()
             .enumerate()
@@ -120,18 +122,18 @@ impl ShardedLog {
             {
                 on_sample()?
             }
-            Learner::Hmm(own @ HmmOptions { weights: None, start, .. }) => {
-                let first = start.as_ref().map_or_else(on_sample, |start| Ok(start.fitted.clone()))?;
-                let expect = |parameters: &hmm::Parameters| {
-                    self.ask(cluster, &censoring, |_| Question::Expect(encoding.clone(), parameters.clone()))
+            Learner::Hmm(own @ HmmOptions { weights: None, .. }) => {
+                let first = match own.start_parameters()? {
+                    Some(given) => given,
+                    None => on_sample()?.as_hmm().expect("an HMM was learned").parameters().clone(),
                 };
-                Fitted::Hmm(hmm::resume_elsewhere(&first, &all, own, &expect, progress)?)
+                let prepared = cluster
+                    .keep(self.requests(&censoring, |_| Question::PrepareHmm(encoding.clone(), first.clone())))?;
+                let expect =
+                    |parameters: &hmm::Parameters| self.ask(&*prepared, &[], |_| Question::Expect(parameters.clone()));
+                Fitted::Hmm(hmm::distributed::resume(first, &all, own, &expect, progress)?)
             }
-            _ => {
-                return Err(Error::Usage(
-                    "a cluster learns automata, Markov chains, and HMMs without weights".to_owned(),
-                ));
-            }
+            _ => return Err(Self::unlearnable()),
         };
         let mut delays = StepDelays::default();
         if encoding.timing.is_some() {
@@ -146,6 +148,12 @@ impl ShardedLog {
             });
         }
         Ok(Model { encoding, fitted, delays: delays.into() })
+    }
+
+    /// The refusal of whatever a cluster cannot learn.
+    #[doc(hidden)]
+    pub fn unlearnable() -> Error {
+        Error::Usage("a cluster learns automata, Markov chains, and HMMs without weights".to_owned())
     }
 
     /// The table of [`Run::case_table`](crate::models::Run::case_table).

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::detect::View;
+use crate::detect::Scorer;
 use crate::log::names::Strings;
 use crate::log::times::Times;
 use crate::log::{Censoring, Log, Symbol};
@@ -93,8 +93,10 @@ pub(super) enum Question {
     SketchDelays(Encoding),
     CountChain(Encoding, usize),
     CountAutomaton(Encoding, Vec<State>),
-    Expect(Encoding, Parameters),
+    /// Its answer is kept as a shard, which alone is asked to `Expect`.
+    PrepareHmm(Encoding, Parameters),
+    Expect(Parameters),
     Score(Vec<u8>),
-    Mark(Vec<u8>),
-    Explain(Vec<u8>, Vec<(u32, View)>),
+    Detect(Vec<u8>),
+    Explain(Vec<u8>, Vec<(u32, Scorer)>),
 }

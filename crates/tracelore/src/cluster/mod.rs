@@ -22,4 +22,6 @@ pub trait Cluster: Sync {
 
     /// Each shard's answer to its own question.
     fn ask(&self, questions: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
+    /// A cluster whose shards are the answers to these questions, which stay where they were made.
+    fn keep(&self, questions: Vec<Vec<u8>>) -> Result<Box<dyn Cluster + '_>>;
 }

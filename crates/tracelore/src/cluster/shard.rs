@@ -34,7 +34,7 @@ pub fn plan(read: impl FnOnce(&ReadOptions) -> Result<Log>, options: ReadOptions
     match head.reading().cloned() {
         Some(reading) if reading.columns.case.is_some() && reading.text.templates.is_none() => Ok(reading),
         _ => Err(Error::Unsuitable(
-            "a cluster needs a column of cases and one of event types; choose them with --case and --event".to_owned(),
+            "a cluster needs a column of cases and one of event types; choose them with ⟨case⟩ and ⟨event⟩".to_owned(),
         )),
     }
 }
@@ -102,8 +102,11 @@ fn sampled_delays(log: &Log, starts: &[u32], events: usize) -> Vec<SampledDelay>
 
 /// What a [`shard`] says to a `question` from a [`ShardedLog`](super::ShardedLog).
 pub fn answer(shard: &[u8], question: &[u8]) -> Result<Vec<u8>> {
-    let ((packed, groups), Request { decimals, censoring, question }): ((Packed, Vec<Option<String>>), _) =
-        (unpack(shard)?, unpack(question)?);
+    let Request { decimals, censoring, question } = unpack(question)?;
+    if let Question::Expect(parameters) = &question {
+        return Ok(pack(&unpack::<hmm::OwnedCorpus>(shard)?.expect(parameters)));
+    }
+    let (packed, groups): (Packed, Vec<Option<String>>) = unpack(shard)?;
     let mut log = Log { known_censoring: (!censoring.is_empty()).then_some(censoring), ..Log::from(packed) };
     log.times.iter_mut().zip(decimals).for_each(|(times, decimals)| times.rescale(decimals));
     let on_cases = |encoding: &Encoding, work: &dyn Fn(&Cases) -> Vec<u8>| {
@@ -124,9 +127,14 @@ pub fn answer(shard: &[u8], question: &[u8]) -> Result<Vec<u8>> {
         Question::CountAutomaton(encoding, states) => {
             on_cases(&encoding, &|cases| pack(&automaton::recount(&states, cases)))
         }
-        Question::Expect(encoding, parameters) => on_cases(&encoding, &|cases| pack(&hmm::expect(cases, &parameters))),
+        Question::PrepareHmm(encoding, parameters) => {
+            on_cases(&encoding, &|cases| pack(&hmm::distributed::prepare(cases, &parameters)))
+        }
+        Question::Expect(_) => unreachable!("it was answered above"),
         Question::Score(model) => pack(&Model::from_json("the model", &model)?.run(&log, &Silent).log_probabilities()),
-        Question::Mark(profile) => pack(&sharded::mark(&log, &groups, &Profile::from_json("the profile", &profile)?)),
+        Question::Detect(profile) => {
+            pack(&sharded::score(&log, &groups, &Profile::from_json("the profile", &profile)?))
+        }
         Question::Explain(profile, cases) => {
             pack(&sharded::explain(&log, &groups, &Profile::from_json("the profile", &profile)?, &cases))
         }

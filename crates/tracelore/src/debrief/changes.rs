@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::log::Log;
 use crate::log::times::NO_DELAY;
 use crate::stats::{chi_squared_ln_tail, discoveries, rank, rank_sum_ln_p, share_evidence};
-use crate::words::{END, START, percent};
+use crate::words::{END, START, percent, unlike_marks};
 use crate::{Cell, Table};
 
 /// The share of reported changes that may be chance.
@@ -65,12 +65,12 @@ struct Usage {
 }
 
 /// For each transition its usage, and for each event the sums of the chances to leave it and of their squares.
-struct Tally<'a> {
+struct TransitionCounts<'a> {
     usages: BTreeMap<[&'a str; 2], Usage>,
     chances: HashMap<&'a str, [f64; 2]>,
 }
 
-fn tally(log: &Log) -> Tally<'_> {
+fn tally(log: &Log) -> TransitionCounts<'_> {
     let (delays, types) = (log.delays(), log.alphabet.len() as u32);
     let number = |ticks: i64| log.clock().map_or(0.0, |(_, unit)| unit.as_float(ticks));
     let (mut usages, mut chances) = (HashMap::<[u32; 2], Usage>::default(), vec![[0.0; 2]; types as usize + 1]);
@@ -95,10 +95,12 @@ fn tally(log: &Log) -> Tally<'_> {
         }
     }
     let name = |index: u32| {
-        index.checked_sub(types).map_or_else(|| log.alphabet.get(index as usize), |past| [START, END][past as usize])
+        index
+            .checked_sub(types)
+            .map_or_else(|| unlike_marks(log.alphabet.get(index as usize)), |past| [START, END][past as usize])
     };
     usages.values_mut().for_each(|usage| usage.delays.sort_unstable_by(f64::total_cmp));
-    Tally {
+    TransitionCounts {
         usages: usages.into_iter().map(|(pair, usage)| (pair.map(name), usage)).collect(),
         chances: (0..).map(name).zip(chances).collect(),
     }

@@ -19,6 +19,7 @@ mod episodes;
 mod moments;
 mod nearest;
 mod phases;
+mod why;
 
 use std::fmt;
 
@@ -29,8 +30,9 @@ pub use episodes::{Episode, Episodes};
 pub use moments::{Moment, MomentKind};
 pub(crate) use nearest::Alignment;
 use phases::Phases;
+pub use why::{WHY_LIMIT, why};
 
-use crate::detect::{Baseline, DetectOptions, Detection, Spread, detect};
+use crate::detect::{Baseline, DetectMethod, DetectOptions, Detection, Spread, box_plot, detect};
 use crate::log::{Log, Summary};
 use crate::models::{AutomatonOptions, HmmOptions, LearnOptions, Learner, MarkovOptions, Model, StateRange};
 use crate::progress::Quiet;
@@ -112,6 +114,11 @@ pub fn debrief<'a>(
     let judge = || {
         let remarks = Quiet::with_remarks(progress);
         let detection = match baseline {
+            _ if options.detect.method == DetectMethod::BoxPlot => {
+                options.detect.check(baseline)?;
+                return box_plot::detect(log, baseline.log(), options.detect.threshold, &remarks)
+                    .inspect(|_| progress.advance(1));
+            }
             Baseline::Profile(profile) if !keeps_secrets && profile.event_types().any(has_secrets) => {
                 // Only the log as it is will match such a profile.
                 let mut detection = detect(unmasked, baseline, &options.detect, &remarks)?;
@@ -175,6 +182,13 @@ fn pairings(log: &Log, baseline: Option<&Log>, detection: &Detection) -> Vec<(us
     let pair =
         |case: usize| Some((case, matcher.pair(case, log.in_active(*detection.verdicts[case].odd_events.first()?)?)?));
     cases.into_par_iter().filter_map(pair).collect()
+}
+
+impl DebriefOptions {
+    /// The defaults, with models learned from this `seed`.
+    pub fn seeded(seed: u64) -> Self {
+        Self { learn: LearnOptions { seed, ..LearnOptions::default() }, ..Self::default() }
+    }
 }
 
 /// Folds `log` into episodes by an HMM that is learned from it, and keeps its unusual events apart.

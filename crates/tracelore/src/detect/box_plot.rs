@@ -52,18 +52,19 @@ fn chain(normal: &Log, progress: &dyn Progress) -> Result<Model> {
     )
 }
 
-pub(super) fn detect(
+pub(crate) fn detect(
     log: &Log,
     baseline: Option<&Log>,
     threshold: Option<f64>,
     progress: &dyn Progress,
-) -> Result<Detection> {
+) -> Result<(Detection, Spread)> {
     if threshold.is_some_and(|threshold| !threshold.is_finite()) {
         return Err(Error::Usage("the threshold must be a number, such as -2".to_owned()));
     }
     let chain = chain(baseline.unwrap_or(log), progress)?;
     let run = chain.run(log, progress);
-    let Spread { means, box_plot: BoxPlot { low_fence: threshold, .. } } = Spread::by(&run, baseline, threshold);
+    let spread = Spread::by(&run, baseline, threshold);
+    let (means, threshold) = (&spread.means, spread.box_plot.low_fence);
     let empty = means.iter().filter(|mean| mean.is_none()).count();
     if empty > 0 {
         progress.remark(&format!("With no events to judge by, {} got the score 0.", count(empty, "case")));
@@ -73,11 +74,11 @@ pub(super) fn detect(
         _ => Verdict { score: -mean.unwrap_or(0.0), ..Verdict::default() },
     };
     let (verdicts, mut findings): (Vec<Verdict>, _) =
-        (means.into_par_iter().enumerate().map(judge).collect(), Findings::default());
+        (means.par_iter().copied().enumerate().map(judge).collect(), Findings::default());
     for (case, verdict) in verdicts.iter().enumerate().filter(|(_, verdict)| verdict.unusual) {
         findings.add(Oddity::Order, verdict.title.clone(), case);
     }
-    Ok(Detection::new(verdicts, findings))
+    Ok((Detection::new(verdicts, findings), spread))
 }
 
 fn mean_log_probabilities(run: &Run) -> Vec<Option<f64>> {

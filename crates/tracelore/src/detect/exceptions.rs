@@ -1,11 +1,11 @@
-//! The cases that leave a log's main ways, which would vouch for each other if they were learned from.
+//! The cases that leave a log's main ways, which would mask each other if they were learned from.
 //!
 //! A system's ordinary steps are each in many cases, or missing from many. Its failures have events of their own, or
 //! lack ordinary ones. So a wide gap shows in the shares of cases that have or lack each type. A process with a long
 //! tail of rare steps has no such gap, and so no exceptions.
 
+use super::encoded::Trace;
 use super::normal::Bag;
-use super::tape::Trace;
 
 /// In fewer cases than this, gaps come by chance.
 const FEWEST_CASES: usize = 300;

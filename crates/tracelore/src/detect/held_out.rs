@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::normal::{Layout, Normal, Tally};
-use super::tape::Trace;
-use super::views::{Scorer, Scores};
+use super::encoded::Trace;
+use super::normal::{CountTables, Normal, TableIndex};
+use super::scorers::{CaseScorer, LocatedScores};
 use crate::stats::scattered;
 
 const FOLDS: usize = 10;
@@ -13,11 +13,11 @@ const FOLDS: usize = 10;
 /// The scores of the `wanted` among `traces`, which `layout` was made of. Only the `trusted` are learned from, and
 /// their tally comes too.
 pub(super) fn held_out(
-    layout: &Layout,
+    layout: &TableIndex,
     traces: &[Trace],
     trusted: impl Fn(usize) -> bool + Sync,
     wanted: impl Fn(&usize) -> bool,
-) -> (Vec<Scores>, Tally) {
+) -> (Vec<LocatedScores>, CountTables) {
     let fold_of = |case: usize| match traces.len() {
         ..=FOLDS => case,
         _ => ((u64::from(scattered(case)) * FOLDS as u64) >> 32) as usize,
@@ -37,10 +37,10 @@ pub(super) fn held_out(
     let whole = tally(&|_| true);
     let score_fold = |fold: usize| {
         let normal = Normal::new(layout, &whole.without(tally(&|case| fold_of(case) == fold)));
-        let mut scorer = Scorer::new(layout);
-        by_fold[fold].iter().map(|&case| scorer.score(layout, &normal, &traces[case])).collect()
+        let mut case_scorer = CaseScorer::new(layout);
+        by_fold[fold].iter().map(|&case| case_scorer.score(layout, &normal, &traces[case])).collect()
     };
-    let scores: Vec<Vec<Scores>> = (0..FOLDS)
+    let scores: Vec<Vec<LocatedScores>> = (0..FOLDS)
         .into_par_iter()
         .map(|fold| if by_fold[fold].is_empty() { Vec::new() } else { score_fold(fold) })
         .collect();

@@ -1,8 +1,8 @@
-//! The view with a long memory: an LSTM, for events that are odd only given something far back in their case.
+//! The scorer with a long memory: an LSTM, for events that are odd only given something far back in their case.
 
 use foldhash::HashMap;
 
-use super::tape::{Recall, Tape, Vocabulary};
+use super::encoded::{EncodedLog, Recall, Vocabulary};
 use crate::log::Symbol;
 use crate::models::cases::{Cases, Encoded, Span};
 use crate::models::encoding::Encoding;
@@ -34,10 +34,10 @@ fn encoding(vocabulary: &Vocabulary) -> Encoding {
     }
 }
 
-fn encoded(tape: &Tape) -> Encoded {
+fn encoded(judged: &EncodedLog) -> Encoded {
     let spans =
-        (0..tape.log.case_count()).map(|case| Span::new(tape.events(case), tape.trace(case).censoring)).collect();
-    let symbols = tape.steps.iter().map(|step| step.symbol).collect();
+        (0..judged.log.case_count()).map(|case| Span::new(judged.events(case), judged.trace(case).censoring)).collect();
+    let symbols = judged.steps.iter().map(|step| step.symbol).collect();
     Encoded { symbols, delays: Vec::new(), bins: Vec::new(), spans }
 }
 
@@ -61,14 +61,14 @@ fn recalls(predictor: &Predictor, cases: &Cases) -> impl Iterator<Item = Recall>
     })
 }
 
-/// Has each half of the cases of `tape` judged by a network that learned from the other. Returns one of the two.
+/// Has each half of the cases of `judged` judged by a network that learned from the other. Returns one of the two.
 pub(super) fn learn(
-    tape: &mut Tape,
+    judged: &mut EncodedLog,
     vocabulary: &Vocabulary,
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<SavedNetwork> {
-    let (encoding, encoded, count) = (encoding(vocabulary), encoded(tape), tape.log.case_count());
+    let (encoding, encoded, count) = (encoding(vocabulary), encoded(judged), judged.log.case_count());
     let halves: [Vec<usize>; 2] = <(_, _)>::into((0..count).partition(thinned(2, 1)));
     let cases = halves
         .each_ref()
@@ -85,7 +85,7 @@ pub(super) fn learn(
     }
     // Cases that are the same must get the same verdict, whichever halves they fell in.
     let mut firsts = HashMap::default();
-    tape.recalls = (0..count).map(|case| all[*firsts.entry(tape.trace(case)).or_insert(case)]).collect();
+    judged.recalls = (0..count).map(|case| all[*firsts.entry(judged.trace(case)).or_insert(case)]).collect();
     Ok(predictors[0].save())
 }
 
@@ -94,7 +94,7 @@ pub(super) fn load(network: &SavedNetwork, vocabulary: &Vocabulary) -> Option<Pr
     Predictor::load(network, encoding(vocabulary).shape())
 }
 
-/// Has the cases of `tape` judged by the network of a baseline.
-pub(super) fn apply(tape: &mut Tape, vocabulary: &Vocabulary, predictor: &Predictor) {
-    tape.recalls = recalls(predictor, &Cases::all(&encoding(vocabulary), &encoded(tape))).collect();
+/// Has the cases of `judged` judged by the network of a baseline.
+pub(super) fn apply(judged: &mut EncodedLog, vocabulary: &Vocabulary, predictor: &Predictor) {
+    judged.recalls = recalls(predictor, &Cases::all(&encoding(vocabulary), &encoded(judged))).collect();
 }

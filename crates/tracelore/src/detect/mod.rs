@@ -1,6 +1,6 @@
 //! Finding the cases that are unusual, and saying why.
 //!
-//! Normal behaviour is counted in `normal`, `views` scores a case against it, `judge` draws the line, and `reasons`
+//! Normal behaviour is counted in `normal`, `scorers` score a case against it, `judge` draws the line, and `reasons`
 //! puts it in words. A [`Profile`] stores a baseline for all this, and a [`Monitor`] applies it to a stream.
 //!
 //! ```
@@ -15,8 +15,11 @@
 //! # Ok::<(), tracelore::Error>(())
 //! ```
 
-mod box_plot;
+mod baseline;
+pub(crate) mod box_plot;
 mod combined;
+mod decision;
+mod encoded;
 mod exceptions;
 mod findings;
 mod held_out;
@@ -27,27 +30,27 @@ mod monitor;
 mod normal;
 mod profile;
 mod reasons;
-mod ruling;
+mod scorers;
 pub(crate) mod sharded;
-mod tape;
-mod views;
 mod wording;
 
 use std::fmt;
 
+pub use baseline::{Baseline, OwnedBaseline};
 pub(crate) use box_plot::Spread;
 pub use findings::{Finding, Oddity};
 pub use labels::{Accuracy, read_labels};
 pub use monitor::{Alert, Event, Monitor, MonitorOptions};
 pub use profile::{Profile, ProfileOptions};
 pub(crate) use reasons::Reason;
-pub(crate) use views::View;
+pub(crate) use scorers::Scorer;
 
-use crate::formats::ReadOptions;
 use crate::log::{EventId, Log};
 use crate::words::{count, named_enum, printable, thousands};
 use crate::{Error, Progress, Result, Table};
 use findings::Findings;
+
+const BAD_SHARE: &str = "the share of false alarms must be between 0 and 1, such as 0.05 or 5%";
 
 named_enum! {
     /// A way of scoring cases and drawing the line.
@@ -77,33 +80,6 @@ pub struct DetectOptions {
 impl Default for DetectOptions {
     fn default() -> Self {
         Self { method: DetectMethod::default(), false_alarms: 0.1, profile: ProfileOptions::default(), threshold: None }
-    }
-}
-
-/// What stands for normal behaviour.
-#[derive(Clone, Copy, Debug)]
-pub enum Baseline<'a> {
-    /// The log that is judged.
-    Itself,
-    /// Another log.
-    Log(&'a Log),
-    /// A profile of another log.
-    Profile(&'a Profile),
-}
-
-impl<'a> Baseline<'a> {
-    /// The other log, if it is at hand.
-    pub fn log(self) -> Option<&'a Log> {
-        if let Self::Log(log) = self { Some(log) } else { None }
-    }
-
-    /// `options`, set to read the log that is to be judged in the way that the baseline was read.
-    pub fn read_options(self, options: ReadOptions) -> ReadOptions {
-        match self {
-            Self::Itself => options,
-            Self::Log(log) => options.after(log),
-            Self::Profile(profile) => profile.read_options(options),
-        }
     }
 }
 
@@ -138,7 +114,7 @@ pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: 
     options.check(baseline)?;
     progress.begin("Looking for unusual cases", None);
     match (options.method, baseline) {
-        (DetectMethod::BoxPlot, _) => box_plot::detect(log, baseline.log(), options.threshold, progress),
+        (DetectMethod::BoxPlot, _) => Ok(box_plot::detect(log, baseline.log(), options.threshold, progress)?.0),
         (_, Baseline::Profile(profile)) => combined::against(log, profile, options, progress),
         (_, Baseline::Log(baseline)) => {
             // Nobody else sees this profile.
@@ -150,24 +126,32 @@ pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: 
 }
 
 impl DetectOptions {
+    /// Reads a share of false alarms such as `0.01` or `1%`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if it is neither.
+    pub fn parse_share(text: &str) -> Result<f64> {
+        let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent.trim(), 100.0));
+        number.parse().map(|number: f64| number / whole).map_err(|_| Error::Usage(BAD_SHARE.to_owned()))
+    }
+
     pub(crate) fn check(&self, baseline: Baseline) -> Result<()> {
         let ProfileOptions { group_by, lstm, .. } = &self.profile;
         let problem = match (self.method, baseline) {
-            _ if !(self.false_alarms > 0.0 && self.false_alarms < 1.0) => {
-                "the share of false alarms must be between 0 and 1, such as 0.05 or 5%"
-            }
+            _ if !(self.false_alarms > 0.0 && self.false_alarms < 1.0) => BAD_SHARE,
             (DetectMethod::BoxPlot, Baseline::Profile(_)) => "the box plot needs the baseline's log, not its profile",
             (DetectMethod::BoxPlot, _) if group_by.is_some() || *lstm => {
-                "the box plot has no groups and no LSTM; drop --group-by and --lstm"
+                "the box plot has no groups and no LSTM; drop ⟨group_by⟩ and ⟨lstm⟩"
             }
             (DetectMethod::Combined, _) if self.threshold.is_some() => {
-                "a threshold is for --method box-plot; this method has --false-alarms"
+                "a threshold is for ⟨method=box-plot⟩; this method has ⟨false_alarms⟩"
             }
             (_, Baseline::Profile(profile)) if group_by.is_some() && *group_by != profile.group_by => {
-                "a profile's groups are fixed; give --group-by to `learn profile`"
+                "a profile's groups are fixed; give ⟨group_by⟩ when it is learned"
             }
             (_, Baseline::Profile(profile)) if *lstm && profile.memory.is_none() => {
-                "this profile has no LSTM; give --lstm to `learn profile`"
+                "this profile has no LSTM; give ⟨lstm⟩ when it is learned"
             }
             _ => return Ok(()),
         };

@@ -9,11 +9,11 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::encoded::{EncodedLog, Trace, Vocabulary};
 use super::held_out::held_out;
 use super::memory;
-use super::normal::{Layout, Normal, Tally};
-use super::tape::{Tape, Trace, Vocabulary};
-use super::views::Marks;
+use super::normal::{CountTables, Normal, TableIndex};
+use super::scorers::Scores;
 use crate::formats::ReadOptions;
 use crate::log::{Log, Reading, Unit, Value};
 use crate::models::lstm::SavedNetwork;
@@ -27,14 +27,14 @@ use crate::{Error, Progress, Result, input};
 const FEWEST_PEERS: usize = 10;
 /// The held-out scores of about this many cases of each group are kept.
 const KEPT_SCORES: usize = 20_000;
-const FILE: Envelope = Envelope { kind: "profile", migrations: &[], maker: "`tracelore learn profile`" };
+const FILE: Envelope = Envelope { kind: "profile", migrations: &[] };
 
 /// How to learn what is normal.
 #[derive(Clone, Debug, Default)]
 pub struct ProfileOptions {
     /// Compares each case only with those that share this attribute. `none` overrides a choice made by rules.
     pub group_by: Option<String>,
-    /// Adds an LSTM's view, which takes longer and sees further back in a case.
+    /// Adds an LSTM as a scorer, which takes longer and sees further back in a case.
     pub lstm: bool,
     /// Fixes the LSTM's training. Nothing else is random.
     pub seed: u64,
@@ -70,9 +70,9 @@ pub struct Profile {
 pub(super) struct Peers {
     /// Their value of the attribute, or None for all the rest.
     pub name: Option<String>,
-    pub layout: Layout,
-    pub tally: Tally,
-    pub scores: Vec<Marks>,
+    pub layout: TableIndex,
+    pub tally: CountTables,
+    pub scores: Vec<Scores>,
     pub peaks: Vec<[f32; 3]>,
 }
 
@@ -136,20 +136,21 @@ impl Profile {
             &*if options.keep_secrets { Cow::Borrowed(baseline) } else { baseline.with_masked_types(&masker) };
         masker.remark(progress);
         let (vocabulary, group_by) = (Vocabulary::of(baseline), grouping(baseline, options.group_by.as_deref()));
-        let (mut tape, groups) = (Tape::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
+        let (mut encoded, groups) = (EncodedLog::new(baseline, &vocabulary), groups(baseline, group_by.as_deref())?);
         let is_secret = |value: &str| group_by.as_deref().is_some_and(opens_something) || masker.text(value) != value;
         if !options.keep_secrets && groups.iter().filter_map(|group| group.name.as_deref()).any(is_secret) {
             return Err(Error::Unsuitable(
-                "the groups are named by secrets, which the profile would hold; choose others with --group-by, or pass --keep-secrets".to_owned(),
+                "the groups are named by secrets, which the profile would hold; choose others with ⟨group_by⟩, or pass ⟨keep_secrets⟩".to_owned(),
             ));
         }
-        let memory = options.lstm.then(|| memory::learn(&mut tape, &vocabulary, options.seed, progress)).transpose()?;
+        let memory =
+            options.lstm.then(|| memory::learn(&mut encoded, &vocabulary, options.seed, progress)).transpose()?;
         progress.begin("Learning what is normal", Some(groups.len() as u64));
         let learn = |group: Group| {
-            let traces: Vec<Trace> = group.cases.iter().map(|&case| tape.trace(case)).collect();
-            let layout = Layout::of(&traces, &vocabulary);
+            let traces: Vec<Trace> = group.cases.iter().map(|&case| encoded.trace(case)).collect();
+            let layout = TableIndex::of(&traces, &vocabulary);
             let (kept, tally) = held_out(&layout, &traces, |_| true, thinned(traces.len(), KEPT_SCORES));
-            let (scores, peaks) = kept.into_iter().map(|scores| (scores.marks, scores.peaks)).unzip();
+            let (scores, peaks) = kept.into_iter().map(|scores| (scores.by_scorer, scores.peaks)).unzip();
             progress.step(1)?;
             Ok(Peers { name: group.name.map(Cow::into_owned), layout, tally, scores, peaks })
         };

@@ -2,18 +2,13 @@
 
 use std::cmp::Reverse;
 
+use super::encoded::Vocabulary;
 use super::findings::Oddity;
 use super::normal::{Move, Normal};
 use super::profile::Peers;
-use super::tape::{Trace, Vocabulary};
-use super::views::View;
-use super::wording::Hearing;
 use crate::log::Log;
 use crate::log::Symbol;
 use crate::words::{percent, spoken};
-
-/// A reason marks no more steps than this.
-const MARKED_STEPS: usize = 5;
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Reason {
@@ -26,7 +21,7 @@ pub(crate) struct Reason {
 }
 
 /// What a case's steps were in the log.
-pub(super) trait Witness {
+pub(super) trait EventSource {
     fn name(&self, step: usize) -> &str;
 
     /// Such as "line 7".
@@ -37,7 +32,7 @@ pub(super) trait Witness {
 }
 
 /// A log, and where among its active events a case starts.
-impl Witness for (&Log, usize) {
+impl EventSource for (&Log, usize) {
     fn name(&self, step: usize) -> &str {
         self.0.active().event_name(self.1 + step)
     }
@@ -52,7 +47,7 @@ impl Witness for (&Log, usize) {
     }
 }
 
-pub(super) struct Reasoner<'a> {
+pub(super) struct Explainer<'a> {
     pub vocabulary: &'a Vocabulary,
     pub peers: &'a Peers,
     pub normal: Normal,
@@ -60,7 +55,7 @@ pub(super) struct Reasoner<'a> {
     pub leaving: Vec<Vec<u32>>,
 }
 
-impl<'a> Reasoner<'a> {
+impl<'a> Explainer<'a> {
     pub fn new(vocabulary: &'a Vocabulary, peers: &'a Peers) -> Self {
         let (grams, counts) = (&peers.layout.grams, &peers.tally.pairs);
         let mut leaving = vec![Vec::new(); grams.symbol_count()];
@@ -72,28 +67,6 @@ impl<'a> Reasoner<'a> {
             .for_each(|(pair, id)| leaving[pair[0]].push(id));
         leaving.iter_mut().for_each(|pairs| pairs.sort_by_key(|&pair: &u32| Reverse(counts[pair as usize])));
         Self { vocabulary, peers, normal: peers.normal(), leaving }
-    }
-
-    /// The reason that `view` gives, pointing `at` a step or, for counts, a symbol.
-    pub fn explain(&self, trace: &Trace, view: View, at: usize, witness: &dyn Witness) -> Reason {
-        let mut hearing = Hearing { by: self, trace, witness, moves: Vec::new() };
-        self.peers.layout.grams.walk(trace, |_, moved| hearing.moves.push(moved));
-        let novel = trace.steps.iter().position(|step| self.normal.counts.is_novel[step.symbol]);
-        let (kind, title, text, steps) = match (view, novel) {
-            _ if trace.steps.is_empty() => {
-                (Oddity::Ending, "has no events".to_owned(), "has no events".to_owned(), Vec::new())
-            }
-            (View::Causes, _) => hearing.gap(at),
-            (View::Order | View::Counts | View::Drift | View::Memory, Some(at)) => hearing.novelty(at),
-            (View::Order | View::Ending | View::Drift, _) if at == trace.steps.len() => hearing.ending(),
-            (View::Order | View::Ending | View::Drift, _) => hearing.order(at, view == View::Drift),
-            (View::Memory, _) => hearing.recall(),
-            (View::Habit, _) => hearing.habit(at),
-            (View::Delay | View::DelayHabit, _) => hearing.delay(at),
-            (View::Pace, _) => hearing.pace(at == 1),
-            (View::Counts, _) => hearing.counts(Symbol::new(at)),
-        };
-        Reason { kind, title, text, steps: steps.into_iter().take(MARKED_STEPS).collect() }
     }
 
     /// A rough length of time.

@@ -2,34 +2,61 @@
 
 use std::borrow::Cow;
 
+use super::encoded::Trace;
 use super::findings::Oddity;
 use super::normal::{Bag, Move, level_range};
 use super::profile::Peers;
-use super::reasons::{Reasoner, Witness};
-use super::tape::Trace;
-use super::views::ODD_DELAY;
+use super::reasons::{EventSource, Explainer, Reason};
+use super::scorers::{ODD_DELAY, Scorer};
 use crate::log::Symbol;
 use crate::words::{percent, spoken, thousands, times};
 
-/// One case under examination.
-pub(super) struct Hearing<'a> {
-    pub by: &'a Reasoner<'a>,
-    pub trace: &'a Trace<'a>,
-    pub witness: &'a dyn Witness,
+/// A reason marks no more steps than this.
+const MARKED_STEPS: usize = 5;
+
+/// Puts in words what is odd about one case.
+struct CaseExplainer<'a> {
+    by: &'a Explainer<'a>,
+    trace: &'a Trace<'a>,
+    source: &'a dyn EventSource,
     /// With the ending last, if it has one.
-    pub moves: Vec<Move>,
+    moves: Vec<Move>,
 }
 
 /// The kind of oddity, its title, its reason and its steps.
 type Parts = (Oddity, String, String, Vec<usize>);
 
-impl Hearing<'_> {
+impl Explainer<'_> {
+    /// The reason that `scorer` gives, pointing `at` a step or, for counts, a symbol.
+    pub fn explain(&self, trace: &Trace, scorer: Scorer, at: usize, source: &dyn EventSource) -> Reason {
+        let mut case = CaseExplainer { by: self, trace, source, moves: Vec::new() };
+        self.peers.layout.grams.walk(trace, |_, moved| case.moves.push(moved));
+        let novel = trace.steps.iter().position(|step| self.normal.counts.is_novel[step.symbol]);
+        let (kind, title, text, steps) = match (scorer, novel) {
+            _ if trace.steps.is_empty() => {
+                (Oddity::Ending, "has no events".to_owned(), "has no events".to_owned(), Vec::new())
+            }
+            (Scorer::Causes, _) => case.gap(at),
+            (Scorer::Order | Scorer::Counts | Scorer::Drift | Scorer::Memory, Some(at)) => case.novelty(at),
+            (Scorer::Order | Scorer::Ending | Scorer::Drift, _) if at == trace.steps.len() => case.ending(),
+            (Scorer::Order | Scorer::Ending | Scorer::Drift, _) => case.order(at, scorer == Scorer::Drift),
+            (Scorer::Memory, _) => case.recall(),
+            (Scorer::Habit, _) => case.habit(at),
+            (Scorer::Delay | Scorer::DelayHabit, _) => case.delay(at),
+            (Scorer::Pace, _) => case.pace(at == 1),
+            (Scorer::Counts, _) => case.counts(Symbol::new(at)),
+        };
+        Reason { kind, title, text, steps: steps.into_iter().take(MARKED_STEPS).collect() }
+    }
+}
+
+impl CaseExplainer<'_> {
     fn name(&self, at: usize) -> Cow<'_, str> {
-        spoken(self.witness.name(at))
+        spoken(self.source.name(at))
     }
 
     fn place(&self, at: usize) -> String {
-        self.witness.place(at).map_or_else(String::new, |place| format!(" ({place})"))
+        self.source.place(at).map_or_else(String::new, |place| format!(" ({place})"))
     }
 
     /// "after order_move", or "first".
@@ -42,28 +69,28 @@ impl Hearing<'_> {
         [at].into_iter().chain((0..self.trace.steps.len()).filter(|&other| other != at && test(other))).collect()
     }
 
-    pub fn gap(&self, at: usize) -> Parts {
+    fn gap(&self, at: usize) -> Parts {
         let (steps, name) = (self.trace.steps, self.name(at));
         let all = self.alike(at, |other| steps[other].has_gap && steps[other].symbol == steps[at].symbol);
         let again = if all.len() > 1 { format!("; it lacked a cause {}", times(all.len())) } else { String::new() };
         let text =
-            format!("{name}{} {}{again}", self.place(at), self.witness.gap(at).unwrap_or("lacked a cause".to_owned()));
+            format!("{name}{} {}{again}", self.place(at), self.source.gap(at).unwrap_or("lacked a cause".to_owned()));
         (Oddity::Causes, format!("{name} without its cause"), text, all)
     }
 
-    pub fn novelty(&self, at: usize) -> Parts {
+    fn novelty(&self, at: usize) -> Parts {
         let name = self.name(at);
         let text = format!("{name}{} never occurs in normal cases{}", self.place(at), self.by.instead(self.moves[at]));
         (Oddity::Novelty, format!("{name}, never seen in normal cases"), text, vec![at])
     }
 
-    pub fn ending(&self) -> Parts {
+    fn ending(&self) -> Parts {
         let (last, name) = (self.trace.steps.len() - 1, self.name(self.trace.steps.len() - 1));
         let text = format!("stopped after {name}{}{}", self.place(last), self.by.instead(self.moves[last + 1]));
         (Oddity::Ending, format!("stops after {name}"), text, vec![last])
     }
 
-    pub fn order(&self, at: usize, is_one_of_many: bool) -> Parts {
+    fn order(&self, at: usize, is_one_of_many: bool) -> Parts {
         let (order, moved, name) = (&self.by.normal.order, self.moves[at], self.name(at));
         let mut after = self.after(at);
         if at > 1 && order.pair_surprise(moved) < 0.5 * order.surprise(moved).0 {
@@ -82,7 +109,7 @@ impl Hearing<'_> {
         (Oddity::Order, format!("{name} {}", self.after(at)), text, vec![at])
     }
 
-    pub fn recall(&self) -> Parts {
+    fn recall(&self) -> Parts {
         let (recall, last) = (self.trace.recall.unwrap_or_default(), self.trace.steps.len() - 1);
         let (at, is_ending) = (last.min(recall.at as usize), recall.at as usize > last);
         let (kind, what) = match self.name(at) {
@@ -94,12 +121,12 @@ impl Hearing<'_> {
         (kind, format!("{what}, at odds with earlier events"), text, vec![at])
     }
 
-    pub fn habit(&self, at: usize) -> Parts {
+    fn habit(&self, at: usize) -> Parts {
         let (moved, name, after) = (self.moves[at], self.name(at), self.after(at));
         let mut all = self.alike(at, |other| self.moves[other].pair == moved.pair);
         let tries = self.trace.steps.iter().filter(|step| step.symbol == moved.from.symbol).count();
         let usually = percent((-self.by.normal.order.pair_surprise(moved)).exp().into());
-        let first = self.witness.place(at).map_or_else(String::new, |place| format!(" (first at {place})"));
+        let first = self.source.place(at).map_or_else(String::new, |place| format!(" (first at {place})"));
         let text = format!(
             "{name} came {after} {} of {} times{first}; usually {usually} of the time",
             thousands(all.len()),
@@ -127,7 +154,7 @@ impl Hearing<'_> {
         cell.map_or((0.0, 0.0), |cell| (cell.surprise, cell.slowness))
     }
 
-    pub fn delay(&self, at: usize) -> Parts {
+    fn delay(&self, at: usize) -> Parts {
         let (pair, name, after, slowness) = (self.moves[at].pair, self.name(at), self.after(at), self.timing(at).1);
         let taken = self.by.vocabulary.unit.map(|unit| unit.phrase(self.trace.steps[at].delay)).unwrap_or_default();
         let usual = pair.and_then(|pair| self.by.usual_delay(pair)).unwrap_or_default();
@@ -153,7 +180,7 @@ impl Hearing<'_> {
         )
     }
 
-    pub fn pace(&self, is_slow: bool) -> Parts {
+    fn pace(&self, is_slow: bool) -> Parts {
         let (sign, how) = if is_slow { (1.0, "slow") } else { (-1.0, "fast") };
         let lean = |at: &usize| sign * self.timing(*at).1 * (1.0 + self.timing(*at).0);
         let oddest = (0..self.trace.steps.len()).max_by(|one, other| lean(one).total_cmp(&lean(other))).unwrap_or(0);
@@ -161,7 +188,7 @@ impl Hearing<'_> {
         (Oddity::Timing, format!("{how} throughout"), format!("ran {how} throughout. For one, {example}"), steps)
     }
 
-    pub fn counts(&self, symbol: Symbol) -> Parts {
+    fn counts(&self, symbol: Symbol) -> Parts {
         let (Peers { layout, tally, .. }, vocabulary) = (self.by.peers, self.by.vocabulary);
         let mut bag = Bag::new(layout.grams.symbol_count());
         bag.fill(self.trace);
@@ -209,7 +236,7 @@ impl Hearing<'_> {
             }
         };
         let place = self
-            .witness
+            .source
             .place(last)
             .map_or_else(String::new, |place| format!(" ({}{place})", if count == 1 { "" } else { "up to " }));
         (

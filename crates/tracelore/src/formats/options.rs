@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::Result;
 use crate::causes::Rules;
 use crate::log::{Columns, DateOrder, Format, Log, Reading, TextReading, Window};
+use crate::{Error, Result};
 
 /// Overrides for what is otherwise found out from the file. The default overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,20 @@ impl RuleChoice {
 }
 
 impl ReadOptions {
+    pub(super) fn check(&self) -> Result<()> {
+        let Columns { case, event, time, delay, .. } = &self.columns;
+        let rivals = if u8::from(time.is_some()) + u8::from(delay.is_some()) + u8::from(self.no_time) > 1 {
+            "⟨time⟩, ⟨delay⟩ and ⟨no_time⟩"
+        } else if case.is_some() && self.text.case_pattern.is_some() {
+            "⟨case⟩ and ⟨case_pattern⟩"
+        } else if !event.is_empty() && self.classifier.is_some() {
+            "⟨event⟩ and ⟨classifier⟩"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(format!("give only one of {rivals}")))
+    }
+
     /// Set to read a log in the way that `earlier` was read.
     pub fn after(self, earlier: &Log) -> Self {
         Self { like: earlier.reading().cloned(), ..self }

@@ -82,7 +82,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
     }
     if let Some(rules) = rules {
         if options.window.is_some() {
-            return Err(Error::Usage("rules make the cases; drop --window, or pass --rules none".to_owned()));
+            return Err(Error::Usage("rules make the cases; drop ⟨window⟩, or pass ⟨rules=none⟩".to_owned()));
         }
         return apply_rules(log, unheeded, &rules, !options.skip_attributes, progress);
     }
@@ -103,7 +103,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
                 && log.case_count() == log.event_count() =>
         {
             refuse(format!(
-                "{} differs in every row, so it names no cases; choose their column with --case",
+                "{} differs in every row, so it names no cases; choose their column with ⟨case⟩",
                 quoted(column)
             ))
         }

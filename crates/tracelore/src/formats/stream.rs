@@ -86,8 +86,10 @@ impl<'a> Feed<'a> {
             self.read(bytes, &mut chunks);
         }
         if is_start && chunks.iter().any(|chunk| chunk.log.reading().is_some_and(|reading| reading.newest_first)) {
-            return Err(Fault::in_file("the newest events come first, so this cannot be watched; use `detect`")
-                .in_named(self.name));
+            return Err(Fault::in_file(
+                "the newest events come first, so this cannot be watched; detect on the whole file instead",
+            )
+            .in_named(self.name));
         }
         Ok(chunks)
     }
@@ -120,7 +122,7 @@ impl<'a> Feed<'a> {
         )?;
         let earlier = self.options.like.as_ref().map(|like| &like.columns).filter(|_| opened.plan.rules.is_none());
         if earlier.is_some_and(|earlier| earlier.case.is_some()) && opened.plan.columns.case.is_none() {
-            return Err(Fault::in_file("no column names the case, as one did in the baseline; choose it with --case"));
+            return Err(Fault::in_file("no column names the case, as one did in the baseline; choose it with ⟨case⟩"));
         }
         if earlier.is_some_and(|earlier| earlier.time.is_some())
             && opened.plan.columns.time.is_none()

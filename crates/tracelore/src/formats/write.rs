@@ -11,13 +11,13 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
     let format = format.or_else(|| Format::of_name(path)).or(path.extension().is_none().then_some(Format::Csv));
     let format = format.ok_or_else(|| {
         Error::Usage(format!(
-            "the name {} implies no format; pass --to with one of {}",
+            "the name {} implies no format; pass ⟨to⟩ with one of {}",
             path.display(),
             Format::written_names().join(", ")
         ))
     })?;
     let Some(writer) = &format.codec().writer else {
-        return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with --to")));
+        return Err(Error::Usage(format!("the {format} format can be read but not written; choose another with ⟨to⟩")));
     };
     if format == Format::Parquet && extensions(path).compression.is_some() {
         return Err(Error::Usage("Parquet is compressed already; end its name in .parquet".to_owned()));

@@ -167,14 +167,9 @@ impl Log {
     ///
     /// # Errors
     ///
-    /// If the log has none. The message says how to get one.
+    /// [`Error::NoCauses`] if the log has none.
     pub fn needed_causal_graph(&self) -> Result<CausalGraph<'_>> {
-        self.causal_graph().ok_or_else(|| {
-            let advice = "name a pack or a rule file with --rules; `tracelore rules` lists the packs";
-            Error::Unsuitable(format!(
-                "no rules were applied to this log and its events share no ids, so it has no causes; {advice}"
-            ))
-        })
+        self.causal_graph().ok_or(Error::NoCauses)
     }
 
     /// Whether rules made its events.

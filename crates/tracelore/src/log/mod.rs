@@ -299,3 +299,11 @@ impl Log {
 pub(crate) fn between_ends(ends: &[u32], index: usize) -> Range<usize> {
     index.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[index] as usize
 }
+
+/// Where cases of these `lengths` lie among so many `events`.
+pub(crate) fn ranges_of_lengths(lengths: &[usize], events: usize) -> crate::Result<impl Iterator<Item = Range<usize>>> {
+    if lengths.iter().try_fold(0_usize, |sum, &length| sum.checked_add(length)) != Some(events) {
+        return Err(crate::Error::Usage(format!("the lengths must add up to the number of symbols, {events}")));
+    }
+    Ok(lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)))
+}

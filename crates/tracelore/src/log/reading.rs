@@ -26,6 +26,11 @@ impl Columns {
         self.case.iter().chain(&self.event).chain(&self.time).chain(&self.delay)
     }
 
+    /// Every field that a log's cases, events and times are made from, the case first.
+    pub fn needed(&self) -> impl Iterator<Item = &String> {
+        self.used().chain(&self.date)
+    }
+
     pub(crate) fn has_role(&self, name: &str) -> bool {
         self.used().any(|used| used == name)
     }

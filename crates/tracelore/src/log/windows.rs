@@ -150,7 +150,7 @@ impl Log {
         (self.case_names, self.labels) = (names, Strings::default());
         self.sources.iter_mut().for_each(|source| source.reading.window = Some(window));
         let note =
-            format!("The log is cut into {} {how}; --window chooses another way.", count(self.case_count(), "window"));
+            format!("The log is cut into {} {how}; ⟨window⟩ chooses another way.", count(self.case_count(), "window"));
         self.notes.push(note.clone());
         Ok(note)
     }

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::cases::{Cases, Fold};
-use super::hmm::Contender;
-use super::model::{Fitted, Learner, Model, with_process};
+use super::hmm::Candidate;
+use super::kinds::{Fitted, Learner, with_process};
+use super::model::Model;
 use super::process::Process;
 use super::training::{Training, refuse_measurements};
 use super::{AutomatonOptions, LearnOptions, MarkovOptions};
@@ -51,7 +52,7 @@ impl Comparison {
 /// How to fit an entry to all cases, should it win.
 enum Refit {
     Anew(Learner),
-    Onward(Contender),
+    Onward(Candidate),
 }
 
 impl Model {
@@ -74,17 +75,17 @@ impl Model {
             entries.push((entry(kind, &fitted, &folds), Refit::Anew(learner)));
         }
         for emits_on_transitions in [false, true] {
-            if let Some(contender) = Contender::search(&folds, emits_on_transitions, seed, progress)? {
+            if let Some(candidate) = Candidate::search(&folds, emits_on_transitions, seed, progress)? {
                 let fitted: Vec<Fitted> =
-                    folds.iter().enumerate().map(|(place, fold)| Fitted::Hmm(contender.of_fold(place, fold))).collect();
-                entries.push((entry("hmm", &fitted, &folds), Refit::Onward(contender)));
+                    folds.iter().enumerate().map(|(place, fold)| Fitted::Hmm(candidate.of_fold(place, fold))).collect();
+                entries.push((entry("hmm", &fitted, &folds), Refit::Onward(candidate)));
             }
         }
         entries.sort_by(|one, other| other.0.per_event.total_cmp(&one.0.per_event));
         let (entries, mut refits): (Vec<Entry>, Vec<Refit>) = entries.into_iter().unzip();
         let fitted = match refits.swap_remove(0) {
             Refit::Anew(learner) => learner.fit(&cases, seed, progress)?,
-            Refit::Onward(contender) => Fitted::Hmm(contender.finish(&cases, seed, &Quiet::with_bars(progress))?),
+            Refit::Onward(candidate) => Fitted::Hmm(candidate.finish(&cases, seed, &Quiet::with_bars(progress))?),
         };
         Ok(Comparison { model: Self::of(fitted, &cases, seed), entries })
     }
@@ -94,7 +95,9 @@ fn used_folds<'a>(cases: &Cases<'a>, seed: u64) -> Result<Vec<Fold<'a>>> {
     let mut folds = cases.folds(FOLDS, seed);
     folds.retain(|fold| fold.train.event_count() > 0 && fold.test.event_count() > 0);
     let held_out = folds.first().map(|fold| fold.test.event_count()).ok_or_else(|| {
-        Error::Unsuitable("the log is too small to hold any of it out; name a kind, such as `learn markov`".to_owned())
+        Error::Unsuitable(
+            "the log is too small to hold any of it out; choose a kind yourself, such as a Markov chain".to_owned(),
+        )
     })?;
     folds.truncate(HELD_OUT_EVENTS.div_ceil(held_out));
     Ok(folds)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::model::with_process;
+use super::kinds::with_process;
 use super::process::Process;
 use super::run::Run;
 use crate::{Cell, Table};

@@ -6,19 +6,17 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::automaton::{Acceptor, Automaton, SavedAutomaton, State};
+use super::any::AnyModel;
+use super::automaton::Acceptor;
 use super::encoding::Encoding;
-use super::hmm::{Hmm, SavedHmm};
-use super::label::{Labeller, SavedLabeller};
-use super::lstm::{Lstm, SavedLstm};
-use super::markov::{Chain, SavedChain};
-use super::model::{Fitted, Model};
+use super::kinds::{Fitted, Saved};
+use super::label::Labeller;
+use super::model::Model;
 use super::step_delays::StepDelays;
-use super::stored::AnyModel;
 use crate::stored::Envelope;
 use crate::{Error, Result, input, write_file};
 
-const FILE: Envelope = Envelope { kind: "model", migrations: &[to_version_2], maker: "`tracelore learn`" };
+const FILE: Envelope = Envelope { kind: "model", migrations: &[to_version_2] };
 
 /// Version 2 keeps each step's own delays. An older model has none, and goes by its bins as it always did. Nor has an
 /// older labeller masked any secrets.
@@ -37,17 +35,6 @@ struct Contents {
     delays: StepDelays,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Saved {
-    Automaton(SavedAutomaton),
-    Markov(SavedChain),
-    Hmm(Box<SavedHmm>),
-    Lstm(SavedLstm),
-    Acceptor(Vec<State>),
-    Labeller(Box<SavedLabeller>),
-}
-
 fn write_json(encoding: Option<&Encoding>, model: Saved, delays: StepDelays, out: &mut dyn Write) -> io::Result<()> {
     FILE.write(&Contents { encoding: encoding.cloned(), model, delays }, out)
 }
@@ -55,13 +42,7 @@ fn write_json(encoding: Option<&Encoding>, model: Saved, delays: StepDelays, out
 impl Model {
     /// Writes the text of a model file.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let model = match &self.fitted {
-            Fitted::Automaton(automaton) => Saved::Automaton(automaton.saved.clone()),
-            Fitted::Markov(chain) => Saved::Markov(chain.save()),
-            Fitted::Hmm(hmm) => Saved::Hmm(hmm.saved.clone().into()),
-            Fitted::Lstm(lstm) => Saved::Lstm(lstm.save()),
-        };
-        write_json(Some(&self.encoding), model, (*self.delays).clone(), out)
+        write_json(Some(&self.encoding), self.fitted.save(), (*self.delays).clone(), out)
     }
 
     /// Reads a model file as [`AnyModel::load`] does, and refuses one that has no probabilities.
@@ -114,14 +95,10 @@ impl AnyModel {
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
         FILE.read(name, json, |Contents { encoding, model, delays }| {
             let encoding = encoding.filter(Encoding::is_sound);
-            let shape = encoding.as_ref().map(Encoding::shape);
             let fitted = match model {
                 Saved::Labeller(saved) => return Labeller::load(*saved).map(Self::Labeller),
                 Saved::Acceptor(states) => return Acceptor::load(states, encoding?).map(Self::Acceptor),
-                Saved::Automaton(saved) => Fitted::Automaton(Automaton::load(saved, encoding.as_ref()?)?),
-                Saved::Markov(saved) => Fitted::Markov(Chain::load(saved, shape?)?),
-                Saved::Hmm(saved) => Fitted::Hmm(Hmm::load(*saved, shape?)?),
-                Saved::Lstm(saved) => Fitted::Lstm(Lstm::load(saved, shape?)?),
+                saved => Fitted::load(saved, encoding.as_ref()?)?,
             };
             delays.is_sound().then_some(Self::Generative(Model { fitted, encoding: encoding?, delays: delays.into() }))
         })

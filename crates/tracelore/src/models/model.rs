@@ -1,13 +1,12 @@
 //! A fitted model of any kind, and the one interface to them all.
 
-use super::automaton::{self, Automaton, AutomatonOptions, Method};
+use super::automaton::{AutomatonOptions, Method};
 use super::cases::Cases;
 use super::encoding::Encoding;
 use super::graph::Graph;
-use super::hmm::{self, History, Hmm, HmmOptions};
-use super::lstm::{Lstm, LstmOptions};
-use super::markov::{self, Chain, MarkovOptions};
-use super::options::{Endings, LearnOptions};
+use super::hmm::{History, Hmm, HmmOptions};
+use super::kinds::{Fitted, Learner, with_process};
+use super::options::{BinChoice, Endings, LearnOptions};
 use super::process::Process;
 use super::step_delays::{StepDelays, sketch_steps};
 use super::timing::Timing;
@@ -15,19 +14,6 @@ use super::training::{Training, refuse_measurements};
 use crate::formats::ReadOptions;
 use crate::log::Log;
 use crate::{Error, Progress, Result, Table};
-
-/// A kind of model, with the options that are its own.
-#[derive(Clone, Debug)]
-pub enum Learner {
-    /// A timed automaton.
-    Automaton(AutomatonOptions),
-    /// A Markov chain.
-    Markov(MarkovOptions),
-    /// A hidden Markov model.
-    Hmm(HmmOptions),
-    /// A recurrent network.
-    Lstm(LstmOptions),
-}
 
 impl Learner {
     fn is_paper(&self) -> bool {
@@ -37,7 +23,7 @@ impl Learner {
     /// The endings that it learns when these are `asked` for.
     pub(crate) fn endings(&self, asked: Endings) -> Result<Endings> {
         if self.is_paper() && asked == Endings::All {
-            return Err(Error::Usage("rti-plus has no endings; drop --endings, or choose another method".to_owned()));
+            return Err(Error::Usage("rti-plus has no endings; drop ⟨endings⟩, or choose another method".to_owned()));
         }
         Ok(if self.is_paper() { Endings::None } else { asked })
     }
@@ -46,37 +32,13 @@ impl Learner {
     pub(crate) fn adapt(&self, encoding: &mut Encoding) {
         encoding.timing.iter_mut().filter(|_| self.is_paper()).for_each(Timing::flatten);
     }
+}
 
-    pub(crate) fn fit(&self, cases: &Cases, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
-        Ok(match self {
-            Self::Automaton(options) => Fitted::Automaton(automaton::learn(cases, options, seed, progress)?),
-            Self::Hmm(options) => Fitted::Hmm(hmm::learn(cases, options, seed, progress)?),
-            Self::Lstm(options) => Fitted::Lstm(Lstm::learn(cases, options, seed, progress)?),
-            Self::Markov(options) => Fitted::Markov(markov::learn(cases, options, seed, progress)?),
-        })
+impl Fitted {
+    pub(crate) fn as_hmm(&self) -> Option<&Hmm> {
+        if let Self::Hmm(hmm) = self { Some(hmm) } else { None }
     }
 }
-
-#[derive(Clone, Debug)]
-pub(crate) enum Fitted {
-    Automaton(Automaton),
-    Markov(Chain),
-    Hmm(Hmm),
-    Lstm(Lstm),
-}
-
-/// Evaluates `$body` with `$process` bound to the [`Process`] in a [`Fitted`], compiled apart for each kind.
-macro_rules! with_process {
-    ($fitted:expr, $process:ident => $body:expr) => {
-        match $fitted {
-            $crate::models::model::Fitted::Automaton($process) => $body,
-            $crate::models::model::Fitted::Markov($process) => $body,
-            $crate::models::model::Fitted::Hmm($process) => $body,
-            $crate::models::model::Fitted::Lstm($process) => $body,
-        }
-    };
-}
-pub(crate) use with_process;
 
 /// A generative model of cases: which event comes next, after what delay, and when the case ends.
 ///
@@ -96,6 +58,9 @@ impl Model {
         let mut training = Training::new(log, &LearnOptions { endings, ..options.clone() }, None, progress)?;
         learner.adapt(&mut training.encoding);
         if let Learner::Hmm(HmmOptions { weights, start, .. }) = learner {
+            if start.is_some() && options.bins != BinChoice::default() {
+                return Err(Error::Usage("a model to start from fixes the bins; drop ⟨bins⟩".to_owned()));
+            }
             if let Some(start) = start {
                 training = training.in_terms_of(log, &start.encoding, progress);
             }
@@ -157,7 +122,7 @@ impl Model {
 
     /// For an HMM, its number of states and the record of its training.
     pub fn history(&self) -> Option<(usize, &History)> {
-        if let Fitted::Hmm(hmm) = &self.fitted { Some((hmm.state_count(), &hmm.saved.history)) } else { None }
+        self.fitted.as_hmm().map(|hmm| (hmm.state_count(), &hmm.saved.history))
     }
 
     /// The states and transitions, to draw.

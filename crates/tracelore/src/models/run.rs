@@ -2,7 +2,8 @@
 
 use super::cases::{Cases, Encoded, Span};
 use super::encoding::Encoding;
-use super::model::{Model, with_process};
+use super::kinds::with_process;
+use super::model::Model;
 use super::options::Endings;
 use super::process::{Process, Terms};
 use crate::log::Log;

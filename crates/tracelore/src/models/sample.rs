@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::cases::{NO_BIN, Step};
 use super::encoding::{Encoding, Shape};
-use super::model::{Model, with_process};
+use super::kinds::with_process;
+use super::model::Model;
 use super::process::Process;
 use crate::log::Symbol;
 use crate::log::times::{NO_DELAY, Times};

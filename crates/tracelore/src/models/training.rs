@@ -27,6 +27,7 @@ pub(crate) struct Training {
 
 /// What the event types that were folded together are called.
 pub(crate) const RARE_TYPES: &str = "(rare events)";
+pub(super) const FEWER_TYPES: &str = "choose a column with fewer values with ⟨event⟩";
 /// More different numbers than this, most of them with a fraction, are measurements and not codes.
 const FEW_NUMBERS: usize = 16;
 
@@ -42,14 +43,10 @@ pub(crate) fn checked_events<'a>(
     masker.remark(progress);
     names.sort_unstable();
     names.dedup();
-    let (found, limit) = (thousands(names.len()), thousands(MAX_EVENT_TYPES));
-    match names.len() {
-        0 => Err(Error::Unsuitable("the cases have no events to learn from".to_owned())),
-        1..=MAX_EVENT_TYPES => Ok(Alphabet(names)),
-        _ => Err(Error::Unsuitable(format!(
-            "the log has {found} event types and the limit is {limit}; choose a column with fewer values with --event"
-        ))),
+    if names.is_empty() {
+        return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
     }
+    Error::check_limit(names.len(), MAX_EVENT_TYPES, "event types", FEWER_TYPES).map(|()| Alphabet(names))
 }
 
 /// Refuses real numbers as event types, since a model would take 20.1 and 20.2 to have nothing in common.
@@ -65,7 +62,7 @@ pub(crate) fn refuse_measurements(log: &Log) -> Result<()> {
         return Ok(());
     }
     Err(Error::Unsuitable(format!(
-        "the events are {} such as {}, which look like measurements, and this model needs names; sort them into a few ranges first, or choose another column with --event. If they are codes, put a letter before each",
+        "the events are {} such as {}, which look like measurements, and this model needs names; sort them into a few ranges first, or choose another column with ⟨event⟩. If they are codes, put a letter before each",
         count(all, "different number"),
         quoted(fractional[0])
     )))

@@ -57,7 +57,7 @@ pub fn drawing(model: &AnyModel, as_svg: bool, max_edges: Option<usize>, progres
     if drawn.edges.len() < whole.edges.len() {
         let (kept, all, share) =
             (drawn.edges.len(), thousands(whole.edges.len()), percent(drawn.weight() / whole.weight()));
-        progress.remark(&format!("Drawing {kept} of {all} transitions, by following the busiest from the start. They carry {share} of the steps taken. --max-edges draws more."));
+        progress.remark(&format!("Drawing {kept} of {all} transitions, by following the busiest from the start. They carry {share} of the steps taken. ⟨max_edges⟩ draws more."));
     }
     progress.begin("Drawing", None);
     draw(&drawn)
@@ -65,7 +65,7 @@ pub fn drawing(model: &AnyModel, as_svg: bool, max_edges: Option<usize>, progres
 
 /// The format that the extension of `path` names, or `usual` if it has none.
 pub(super) fn format_of<F: FromStr>(path: &Path, usual: F) -> Result<F> {
-    let refusal = |_| Error::Usage(format!("the name {} implies no format; pass --to", path.display()));
+    let refusal = |_| Error::Usage(format!("the name {} implies no format; pass ⟨to⟩", path.display()));
     extensions(path).format.map_or(Ok(usual), |extension| extension.parse().map_err(refusal))
 }
 

@@ -89,7 +89,7 @@ impl Masker {
     /// How many were masked, in a sentence, if any were.
     pub fn report(&self) -> Option<String> {
         let values = count(self.count(), "secret value");
-        (self.count() > 0).then(|| format!("Masked {values}, such as passwords and tokens. --keep-secrets keeps them."))
+        (self.count() > 0).then(|| format!("Masked {values}, such as passwords and tokens. ⟨keep_secrets⟩ keeps them."))
     }
 
     pub fn remark(&self, progress: &dyn Progress) {

@@ -9,6 +9,7 @@ mod lbfgs;
 mod quantiles;
 mod random;
 mod two_samples;
+mod witten_bell;
 
 pub(crate) use bins::Bins;
 pub(crate) use chi_squared::ln_tail as chi_squared_ln_tail;
@@ -20,3 +21,4 @@ pub(crate) use quantiles::{BoxPlot, rank};
 pub use random::DEFAULT_SEED;
 pub(crate) use random::{Random, draw, scattered, seeded, thinned};
 pub(crate) use two_samples::{discoveries, rank_sum_ln_p, share_evidence};
+pub(crate) use witten_bell::WittenBell;

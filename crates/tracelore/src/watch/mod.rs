@@ -71,7 +71,7 @@ pub fn watch(
     progress: &dyn Progress,
 ) -> Result<Watched> {
     if reading.window.is_some() {
-        return Err(Error::Usage("a profile's windows are fixed; give --window to `learn profile`".to_owned()));
+        return Err(Error::Usage("a profile's windows are fixed; give ⟨window⟩ when it is learned".to_owned()));
     }
     let wrong = || Error::Usage("the time to wait for earlier events must be a length such as 2s or 500ms".to_owned());
     let (slack, unit) = (parse_duration(&options.reorder).ok_or_else(wrong)?, profile.unit());
@@ -156,7 +156,7 @@ impl fmt::Display for Watched {
             write!(out, ", {}", count(unused_lines, "unused line"))?;
         }
         if late_events > 0 {
-            write!(out, ", and {} out of order; --reorder waits longer for them", thousands(late_events))?;
+            write!(out, ", and {} out of order; ⟨reorder⟩ waits longer for them", thousands(late_events))?;
         }
         out.write_str(".")
     }

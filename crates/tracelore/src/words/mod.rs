@@ -1,6 +1,7 @@
 //! Numbers, names and choices as people read and type them.
 
 pub(crate) mod ids;
+pub(crate) mod options;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -10,6 +11,19 @@ use regex::{Captures, Regex};
 /// What stands before a case's first event, and after its last.
 pub(crate) const START: &str = "(start)";
 pub(crate) const END: &str = "(end)";
+/// What stands for the event types that a model does not know.
+pub(crate) const UNSEEN: &str = "(unseen event)";
+
+/// An event's `name`, in quotes if it could pass for the start, the end or an unseen event.
+pub(crate) fn unlike_marks(name: &str) -> &str {
+    match name {
+        START => "\"(start)\"",
+        END => "\"(end)\"",
+        UNSEEN => "\"(unseen event)\"",
+        _ => name,
+    }
+}
+
 /// What stands for a value in a mined event type.
 pub(crate) const WILDCARD: &str = "<*>";
 /// A state or phase is named after its commonest events, until they cover this much or number [`NAMING_EVENTS`].

@@ -99,8 +99,7 @@ fn an_access_log_gives_requests_and_suggests_its_clients() {
     let text: String = (0..60).map(line).collect();
     let log = read(&text);
     assert_eq!(log.event_types().collect::<Vec<_>>(), ["GET /orders/<*> 200", "GET /orders/<*> 404"]);
-    let suggested =
-        log.notes().iter().find_map(|note| note.strip_prefix("--case-pattern '")?.split('\'').next()).unwrap();
+    let suggested = log.notes().iter().find_map(|note| note.strip_prefix("⟨case_pattern=")?.split('⟩').next()).unwrap();
     assert_eq!((log.case_count(), with_text(&text, None, Some(suggested)).case_count()), (1, 7));
 }
 

@@ -115,7 +115,7 @@ fn xes_names_come_from_the_classifier_or_lifecycle_when_asked() {
     assert_eq!(log.origin(0).unwrap().1, 8);
     assert!(log.attribute_names().any(|name| name == "case:cost"));
     assert_eq!(
-        log.notes().iter().filter(|note| note.contains("--lifecycle") || note.contains("--classifier")).count(),
+        log.notes().iter().filter(|note| note.contains("⟨lifecycle⟩") || note.contains("⟨classifier⟩")).count(),
         2
     );
 }

@@ -129,7 +129,7 @@ fn columns_that_lack_usual_names_are_told_by_what_they_hold() {
 #[test]
 fn lengths_of_time_are_not_taken_for_times_of_day_nor_seconds_for_dates() {
     let refusal = try_read(sheet("Ticket,Status,Time", length), &ReadOptions::default()).unwrap_err().to_string();
-    assert!(refusal.contains("--delay"), "{refusal}");
+    assert!(refusal.contains("⟨delay⟩"), "{refusal}");
     let spent = read(sheet("Ticket,Status,Date,Work", |change| format!("{},{}", change.time.date(), length(change))));
     assert_eq!(outline(&spent), outline(&read(stamped("case,event,time", "%F"))));
     assert_eq!(outline(&read("case,event,time\n1,a,45000.123456\n1,b,45001.5\n")), ["1: a b+1.376544"]);

@@ -58,7 +58,7 @@ fn the_whole_column_settles_day_and_month_or_the_message_names_the_flag() {
     assert!(
         doubt.contains("line 3")
             && doubt.contains("1 February 2024 or 2 January 2024")
-            && doubt.contains("--date-order")
+            && doubt.contains("⟨date_order⟩")
     );
     assert!(times(&["13/01/2024", "01/13/2024"], &plain).unwrap_err().contains("line 3"));
     let told = ReadOptions { date_order: Some(DateOrder::MonthFirst), ..plain };

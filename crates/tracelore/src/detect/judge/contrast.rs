@@ -1,18 +1,18 @@
 //! Weighing each odd pattern by how the log and its baseline share it.
 //!
 //! Rarity alone cannot tell a rare but normal pattern from an odd one that has crept into the baseline. But the
-//! first is as common in the baseline as in the log, and the second is as much rarer there as the whole crowd is.
+//! first is as common in the baseline as in the log, and the second is as much rarer there as the whole excess is.
 
 use foldhash::HashMap;
 
-use crate::detect::views::Marks;
+use crate::detect::scorers::Scores;
 
 /// Cases with the same sign count as alike if their score is at most this much lower.
 const ALIKE_WITHIN: f32 = 1.5;
 /// The most that a pattern's evidence can take from a surprise, or add to it.
 const BOUNDS: [f64; 2] = [-3.0, 3.0];
 
-/// One view's evidence about its patterns.
+/// One scorer's evidence about its patterns.
 #[derive(Default)]
 pub(super) struct Contrast {
     /// Lower scores are not odd.
@@ -24,12 +24,12 @@ pub(super) struct Contrast {
 }
 
 impl Contrast {
-    /// The crowd of `view` has these `counts` in the baseline and in the log, and no score below `floor`.
-    pub fn new(view: usize, sides: [&[Marks]; 2], counts: [f64; 2], floor: f32) -> Self {
+    /// The excess of `scorer` has these `counts` in the baseline and in the log, and no score below `floor`.
+    pub fn new(scorer: usize, sides: [&[Scores]; 2], counts: [f64; 2], floor: f32) -> Self {
         let mut scores: HashMap<u32, [Vec<f32>; 2]> = HashMap::default();
         for (side, cases) in sides.iter().enumerate() {
-            for case in cases.iter().filter(|case| case.values[view] >= floor - ALIKE_WITHIN) {
-                scores.entry(case.signs[view]).or_default()[side].push(case.values[view]);
+            for case in cases.iter().filter(|case| case.values[scorer] >= floor - ALIKE_WITHIN) {
+                scores.entry(case.signs[scorer]).or_default()[side].push(case.values[scorer]);
             }
         }
         scores.values_mut().flatten().for_each(|scores| scores.sort_unstable_by(f32::total_cmp));

@@ -4,7 +4,7 @@
 
 use crate::stats::share_evidence;
 
-/// The log-likelihood ratio from which an excess is beyond doubt, allowing for all views and thresholds tried.
+/// The log-likelihood ratio from which an excess is beyond doubt, allowing for all scorers and thresholds tried.
 pub(super) const CLEAR: f64 = 7.0;
 /// What more than this share of the baseline does is not unusual, however much commoner it has become.
 const UNUSUAL_SHARE: f64 = 0.1;

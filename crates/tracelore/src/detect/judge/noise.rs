@@ -2,20 +2,20 @@
 //!
 //! In a clean log, high surprises thin out exponentially. Corrupted cases lie spread over all surprises instead.
 
-use crate::detect::views::{Scores, View};
+use crate::detect::scorers::{LocatedScores, Scorer};
 
-/// A crowd shows as at least [`FAR_SHARE`] of the cases above `NEAR` being above `FAR` too. Under an exponential of
+/// An excess shows as at least [`FAR_SHARE`] of the cases above `NEAR` being above `FAR` too. Under an exponential of
 /// scale one that would be 14%.
 const NEAR: f32 = 0.0;
 const FAR: f32 = 2.0;
 const FAR_SHARE: f64 = 0.38;
-/// Concurrent steps give a clean log a thin spread of its own, so a smaller crowd must stand further apart.
-const LARGE_CROWD: f64 = 0.12;
+/// Concurrent steps give a clean log a thin spread of its own, so a smaller excess must stand further apart.
+const LARGE_EXCESS: f64 = 0.12;
 const CLEAR_FAR_SHARE: f64 = 0.7;
 /// Noise is varied, where a rare but normal variant gives all its cases the same score.
 const FEWEST_KINDS: usize = 15;
-/// A crowd is between these shares of all cases.
-const CROWD: std::ops::Range<f64> = 0.03..0.5;
+/// An excess is between these shares of all cases.
+const EXCESS: std::ops::Range<f64> = 0.03..0.5;
 const WIDEST_NORMAL: f64 = 1.0;
 /// An entropy, in nats.
 const WIDE_OPEN: f32 = 1.25;
@@ -23,8 +23,8 @@ const ROUNDS: usize = 60;
 
 /// Whether the order of events could be noise. A long tail of rare event types, such as the pages of a site, spreads
 /// surprises just as widely. But it does so where the choice is wide open, and noise shows where it is not.
-pub(super) fn could_explain_order(cases: &[Scores]) -> bool {
-    let far = cases.iter().filter(|case| case.marks.values[View::Order as usize] > FAR);
+pub(super) fn could_explain_order(cases: &[LocatedScores]) -> bool {
+    let far = cases.iter().filter(|case| case.by_scorer.values[Scorer::Order as usize] > FAR);
     2 * far.clone().filter(|case| case.openness < WIDE_OPEN).count() > far.count()
 }
 
@@ -33,8 +33,8 @@ pub(super) fn edge(sorted: &[f32], false_share: f64) -> Option<f32> {
     let above = |limit: f32| &sorted[sorted.partition_point(|&score| score <= limit)..];
     let (near, far) = (above(NEAR).len() as f64, above(FAR).len() as f64);
     let kinds = above(FAR).chunk_by(|one, other| one == other).count();
-    let share = if far < LARGE_CROWD * sorted.len() as f64 { CLEAR_FAR_SHARE } else { FAR_SHARE };
-    if far - 1.5 * near.sqrt() <= share * near || kinds < FEWEST_KINDS || !CROWD.contains(&(far / sorted.len() as f64))
+    let share = if far < LARGE_EXCESS * sorted.len() as f64 { CLEAR_FAR_SHARE } else { FAR_SHARE };
+    if far - 1.5 * near.sqrt() <= share * near || kinds < FEWEST_KINDS || !EXCESS.contains(&(far / sorted.len() as f64))
     {
         return None;
     }

@@ -1,6 +1,6 @@
 //! P-values of scores: by rank where there are cases to rank among, and by a model of the tail beyond them.
 
-use crate::detect::views::NOTHING;
+use crate::detect::scorers::NOTHING;
 use crate::stats::rank;
 
 /// Beyond a baseline's highest score the chance falls by this power of the distance. An exponential would be too

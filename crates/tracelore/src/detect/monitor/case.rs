@@ -1,8 +1,8 @@
 //! A case that a monitor holds open.
 
+use crate::detect::encoded::{Step, Trace, Vocabulary};
 use crate::detect::normal::Context;
-use crate::detect::reasons::Witness;
-use crate::detect::tape::{Step, Trace, Vocabulary};
+use crate::detect::reasons::EventSource;
 use crate::log::Censoring;
 
 pub(super) struct Case {
@@ -22,7 +22,7 @@ pub(super) struct Case {
     /// Whether something has happened to it since it last acted.
     pub is_struck: bool,
     pub is_overdue: bool,
-    /// Which of the live views have alerted.
+    /// Which of the live scorers have alerted.
     pub has_alerted: [bool; 3],
     /// How many windows or pieces it has been cut into.
     pub pieces: usize,
@@ -45,13 +45,13 @@ impl Case {
 }
 
 /// A case, and the gap of its latest step.
-pub(super) struct Testimony<'a> {
+pub(super) struct StreamEvents<'a> {
     pub vocabulary: &'a Vocabulary,
     pub case: &'a Case,
     pub gap: Option<&'a str>,
 }
 
-impl Witness for Testimony<'_> {
+impl EventSource for StreamEvents<'_> {
     fn name(&self, step: usize) -> &str {
         let stranger = || Some(&*self.case.strangers.iter().find(|(at, _)| *at == step)?.1);
         self.vocabulary.events.name(self.case.steps[step].symbol).or_else(stranger).unwrap_or_default()

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Tally};
-use crate::detect::tape::Trace;
+use super::{Bag, CountTables};
+use crate::detect::encoded::Trace;
 use crate::log::Symbol;
 use crate::stats::thinned;
 
@@ -75,7 +75,7 @@ impl CountLayout {
     }
 
     /// The guide of `symbol`, and the cases at each level of `symbol`: all, and those that are like `bag` in the guide.
-    pub fn levels(&self, tally: &Tally, symbol: Symbol, bag: &Bag) -> Option<(Symbol, [[u32; LEVELS]; 2])> {
+    pub fn levels(&self, tally: &CountTables, symbol: Symbol, bag: &Bag) -> Option<(Symbol, [[u32; LEVELS]; 2])> {
         let table = self.0.iter().position(|pair| pair[0] == symbol)?;
         let (guide, rows) = (self.0[table][1], tally.counts[table * TABLE..][..TABLE].as_chunks::<LEVELS>().0);
         let all = std::array::from_fn(|own| rows.iter().fold(0_u32, |sum, row| sum.saturating_add(row[own])));
@@ -113,7 +113,7 @@ pub(in crate::detect) struct CountModel {
 
 impl CountModel {
     /// `novel_share` of the cases are expected to have a new type.
-    pub fn new(tally: &Tally, novel_share: f32) -> Self {
+    pub fn new(tally: &CountTables, novel_share: f32) -> Self {
         let cases = tally.cases[0] as f32 + 1.0;
         // Twice over, as a count that is new for its guide's level and new altogether gets it from the tables.
         let novelty = (-2.0 * novel_share.ln()).max(0.0);

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Grams;
-use crate::detect::tape::Trace;
+use crate::detect::encoded::Trace;
 use crate::log::times::NO_DELAY;
 use crate::stats::{common_divisor, rank, thinned};
 
@@ -95,7 +95,7 @@ impl DelayLayout {
     }
 
     /// The delay of `pair` that has `share` of its delays below it.
-    pub fn quantile(&self, tally: &super::Tally, pair: u32, share: f32) -> Option<i64> {
+    pub fn quantile(&self, tally: &super::CountTables, pair: u32, share: f32) -> Option<i64> {
         let scale = self.scales[pair as usize]?;
         let counts = &tally.delays[scale.start..][..BINS];
         let mut left = share * counts.iter().map(|&count| count as f32).sum::<f32>();

@@ -1,6 +1,6 @@
 //! Normal behaviour as tables of counts.
 //!
-//! A [`Layout`] fixes what is counted, once for all cases. Leaving some cases out is then a subtraction of tallies,
+//! A [`TableIndex`] fixes what is counted, once for all cases. Leaving some cases out is then a subtraction of tallies,
 //! which is what makes it cheap to score every case by a model that has not seen it.
 
 mod counts;
@@ -13,14 +13,14 @@ pub(super) use counts::{CountModel, level_range};
 pub(super) use delays::DelayModel;
 pub(super) use order::{Context, Grams, Move, OrderModel, SURPRISE_CAP};
 
-use super::tape::{Trace, Vocabulary};
+use super::encoded::{Trace, Vocabulary};
 use crate::log::Symbol;
 use crate::log::times::NO_DELAY;
 use counts::CountLayout;
 use delays::DelayLayout;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Layout {
+pub(super) struct TableIndex {
     pub grams: Grams,
     pub delays: DelayLayout,
     pub counts: CountLayout,
@@ -30,7 +30,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Tally {
+pub(super) struct CountTables {
     cases: [u32; 1],
     pub symbols: Vec<u32>,
     /// For each symbol, the cases that have it.
@@ -43,7 +43,7 @@ pub(super) struct Tally {
     counts: Vec<u32>,
 }
 
-impl Layout {
+impl TableIndex {
     pub fn of(traces: &[Trace], vocabulary: &Vocabulary) -> Self {
         let grams = Grams::of(traces, vocabulary.events.unseen());
         let (mut bag, mut holders) = (Bag::new(grams.symbol_count()), vec![0; grams.symbol_count()]);
@@ -56,9 +56,9 @@ impl Layout {
         Self { grams, delays, counts, novelty }
     }
 
-    pub fn tally<'a>(&self, traces: impl IntoIterator<Item = &'a Trace<'a>>) -> Tally {
+    pub fn tally<'a>(&self, traces: impl IntoIterator<Item = &'a Trace<'a>>) -> CountTables {
         let symbols = vec![0; self.grams.symbol_count()];
-        let mut tally = Tally {
+        let mut tally = CountTables {
             cases: [0],
             holders: symbols.clone(),
             gaps: symbols.clone(),
@@ -89,9 +89,9 @@ impl Layout {
     }
 
     /// Whether `tally` and this, as read from a file, fit together and fit the vocabulary.
-    pub fn is_sound(&self, tally: &Tally, vocabulary: &Vocabulary) -> bool {
+    pub fn is_sound(&self, tally: &CountTables, vocabulary: &Vocabulary) -> bool {
         let empty = || self.tally([]);
-        let lengths = |tally: &mut Tally| tally.parts().map(|part| part.len());
+        let lengths = |tally: &mut CountTables| tally.parts().map(|part| part.len());
         self.novelty.iter().all(|&count| count > 0.0)
             && self.grams.is_sound(vocabulary.events.unseen())
             && self.delays.is_sound(self.grams.pairs.len())
@@ -100,7 +100,7 @@ impl Layout {
     }
 }
 
-impl Tally {
+impl CountTables {
     fn parts(&mut self) -> [&mut [u32]; 8] {
         let Self { cases, symbols, holders, gaps, pairs, triples, delays, counts } = self;
         [cases, symbols, holders, gaps, pairs, triples, delays, counts]
@@ -147,7 +147,7 @@ pub(super) struct Normal {
 }
 
 impl Normal {
-    pub fn new(layout: &Layout, tally: &Tally) -> Self {
+    pub fn new(layout: &TableIndex, tally: &CountTables) -> Self {
         let rate = |(&gaps, &events): (&u32, &u32)| ((gaps as f32 + 0.05) / (events as f32 + 1.0)).min(0.99);
         Self {
             order: OrderModel::new(&layout.grams, tally, layout.novelty[0]),

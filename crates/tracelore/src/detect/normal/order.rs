@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
-use crate::detect::tape::Trace;
+use super::CountTables;
+use crate::detect::encoded::Trace;
 use crate::log::Symbol;
+use crate::stats::WittenBell;
 
 /// Surprise is cut off here when many events are added up, so that one wild event cannot pass for many odd ones.
 pub(in crate::detect) const SURPRISE_CAP: f32 = 5.0;
@@ -179,24 +180,19 @@ impl Level {
         runs: impl Iterator<Item = [usize; 2]> + Clone,
         shorter: Vec<usize>,
     ) -> Self {
-        let mut totals = vec![[0.0_f32; 2]; shorter.len()];
-        for ([context, _], &count) in runs.clone().zip(counts) {
-            totals[context] = [totals[context][0] + count as f32, totals[context][1] + f32::from(count > 0)];
-        }
-        let left_over = |context: usize| {
-            if totals[context][1] == 0.0 { 1.0 } else { totals[context][1] / totals[context].iter().sum::<f32>() }
-        };
+        let followers = runs.clone().zip(counts).map(|([context, _], &count)| (context, count as f32));
+        let smoothing = WittenBell::new(shorter.len(), followers);
         let (mut contexts, mut covered) = (vec![Expectation::default(); shorter.len()], vec![0.0; shorter.len()]);
         let surprise = |([context, run], &count): ([usize; 2], &u32)| {
-            let own = count as f32 / totals[context].iter().sum::<f32>().max(1.0);
-            let chance = (own + left_over(context) * (-lower.surprises[run]).exp()).max(f32::MIN_POSITIVE);
+            let chance =
+                smoothing.probability(context, count as f32, (-lower.surprises[run]).exp()).max(f32::MIN_POSITIVE);
             contexts[context].add(chance, -chance.ln());
             covered[context] += chance;
             -chance.ln()
         };
         let surprises = runs.zip(counts).map(surprise).collect();
         for (context, expected) in contexts.iter_mut().enumerate() {
-            expected.backing_off = -left_over(context).ln();
+            expected.backing_off = -smoothing.left_over(context).ln();
             expected.add(
                 (1.0_f32 - covered[context]).max(0.0),
                 expected.backing_off + lower.contexts[shorter[context]].entropy,
@@ -211,7 +207,7 @@ pub(in crate::detect) struct OrderModel([Level; 3]);
 
 impl OrderModel {
     /// An unseen type counts as `novel` events.
-    pub fn new(grams: &Grams, tally: &Tally, novel: f32) -> Self {
+    pub fn new(grams: &Grams, tally: &CountTables, novel: f32) -> Self {
         let total = tally.symbols.iter().map(|&count| count as f32).sum::<f32>() + novel;
         let surprises: Vec<f32> =
             tally.symbols.iter().map(|&count| (total / if count == 0 { novel } else { count as f32 }).ln()).collect();

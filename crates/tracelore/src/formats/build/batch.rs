@@ -156,7 +156,7 @@ impl<'a> Batch<'a> {
 
 fn lacks(role: &str, column: &str) -> Problem {
     format!(
-        "this record has no {role} in {}; fill it in, remove the record if it is a total or a note, or choose another column with --{role}",
+        "this record has no {role} in {}; fill it in, remove the record if it is a total or a note, or choose another column with ⟨{role}⟩",
         quoted(column)
     )
 }

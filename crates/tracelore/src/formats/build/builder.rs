@@ -103,7 +103,7 @@ impl Builder {
         if self.event_types.len() > MAX_EVENT_TYPES {
             let limit = thousands(MAX_EVENT_TYPES);
             return Err(fault(format!(
-                "the log is past the limit of {limit} event types; choose a column with fewer values with --event"
+                "the log is past the limit of {limit} event types; choose a column with fewer values with ⟨event⟩"
             )));
         }
         self.skipped += batch.skipped;
@@ -170,7 +170,7 @@ impl Builder {
         log.sources.iter_mut().zip(short_names).for_each(|(source, name)| source.short_name = name);
         let times = self.times.finish(&mut self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
             ((Some(Times { clock: Clock::Number, .. }), _), Some(date)) => Err((0, format!(
-                "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with --time",
+                "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with ⟨time⟩",
                 quoted(&date)
             ))),
             (times, _) => Ok(times),

@@ -6,7 +6,7 @@ use crate::formats::time::{TimeColumn, TimeHints};
 use crate::log::attributes::{Attributes, BlockBuilder};
 use crate::log::names::{Names, Strings};
 use crate::log::record::Key;
-use crate::log::{Log, Symbol, Value};
+use crate::log::{Log, Symbol, Value, ranges_of_lengths};
 use crate::{Error, Result};
 
 /// Builds a [`Log`] one event at a time. Its cases are numbered from 1, and are whole.
@@ -39,6 +39,23 @@ pub struct Sequences {
 pub struct EventType(Symbol);
 
 impl Sequences {
+    /// Cases of numbered `symbols`, which lie end to end and have these `lengths`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if the lengths do not add up to the number of symbols.
+    pub fn of_symbols(symbols: &[i64], lengths: &[usize]) -> Result<Self> {
+        let (mut sequences, mut types) = (Self::default(), foldhash::HashMap::default());
+        for case in ranges_of_lengths(lengths, symbols.len())? {
+            for symbol in &symbols[case] {
+                let event = *types.entry(symbol).or_insert_with(|| sequences.event_type(&symbol.to_string()));
+                sequences.push(event);
+            }
+            sequences.end_case();
+        }
+        Ok(sequences)
+    }
+
     /// The type called `name`, which must then be used.
     #[inline]
     pub fn event_type(&mut self, name: &str) -> EventType {

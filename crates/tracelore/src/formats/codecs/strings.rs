@@ -61,7 +61,7 @@ fn read_row(
     if format == Format::Plain {
         return words.try_for_each(|symbol| event(symbol, "")).map(|()| "");
     }
-    let misfit = |fault: String| format!("{fault}; mend the row, or pass --format if the file is not {format}");
+    let misfit = |fault: String| format!("{fault}; mend the row, or pass ⟨format⟩ if the file is not {format}");
     let label = if has_labels(format) { words.next().unwrap_or_default() } else { "" };
     let length = words.next().unwrap_or_default();
     let length: usize =
@@ -128,7 +128,7 @@ impl StringFile {
             // Both readings give the same cases when all are empty.
             [Format::Rti, Format::Pautomac] => Ok(Format::Pautomac),
             [first, second, ..] => Err(Fault::in_file(format!(
-                "every row fits both the {first} and the {second} format; choose with --format"
+                "every row fits both the {first} and the {second} format; choose with ⟨format⟩"
             ))),
             [] => {
                 // A damaged file must be reported, not read as plain strings.
@@ -169,7 +169,7 @@ impl Parser for StringFile {
     fn check_cases(&self, found: usize) -> Result<(), Fault> {
         match self.header {
             Some((line, promised)) if found < promised => Err(Fault::at(line)(format!(
-                "the header promises {} but the file has {found}; it may be cut short. Mend the header, or pass --format plain if this line is a case",
+                "the header promises {} but the file has {found}; it may be cut short. Mend the header, or pass ⟨format=plain⟩ if this line is a case",
                 count(promised, "string")
             ))),
             _ => Ok(()),
@@ -235,10 +235,10 @@ pub fn losses(log: &Log, format: Format) -> Vec<String> {
         (lacks_delays, format!("The {format} format needs a delay for every event, so those without one got 0.")),
         (
             has_labels(format) && !is_labelled,
-            "The log has no labels, so every case got the label 1. --label names their column.".to_owned(),
+            "The log has no labels, so every case got the label 1. ⟨label⟩ names their column.".to_owned(),
         ),
         (!has_labels(format) && is_labelled, format!("The {format} format has no place for labels.")),
-        (could_mislead, format!("This file could pass for another format, so read it with --format {format}.")),
+        (could_mislead, format!("This file could pass for another format, so read it with ⟨format={format}⟩.")),
         (!has_delays(format) && log.clock().is_some(), format!("The {format} format has no place for times.")),
     ];
     let empty_cases = if format == Format::Plain { rows::losses(log, format) } else { Vec::new() };

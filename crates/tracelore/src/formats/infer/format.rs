@@ -24,6 +24,6 @@ pub fn choose_parser(name: &str, block: Block, options: &ReadOptions) -> Result<
     let format = found.or(options.format).expect("one format takes any text");
     match format.codec().reader {
         Reader::Text(open) => Ok((format, open(&head(format))?)),
-        _ => Err(Fault::in_file(format!("this is not a {format} file; drop --format"))),
+        _ => Err(Fault::in_file(format!("this is not a {format} file; drop ⟨format⟩"))),
     }
 }

@@ -146,14 +146,14 @@ impl Header<'_> {
         let earlier = |name: Option<&Option<String>>| self.find(name?.as_ref()?);
         let case = match (&given.case, earlier(like.map(|like| &like.case))) {
             _ if !needs_case => None,
-            (Some(name), _) => Some(self.require(name, "--case")?),
+            (Some(name), _) => Some(self.require(name, "⟨case⟩")?),
             (None, None) => self.usual(CASE_NAMES, "case")?,
             (None, earlier) => earlier,
         };
         let (time, delay) = match (&given.time, &given.delay) {
             _ if options.no_time => (None, None),
-            (Some(name), _) => (Some(self.require(name, "--time")?), None),
-            (_, Some(name)) => (None, Some(self.require(name, "--delay")?)),
+            (Some(name), _) => (Some(self.require(name, "⟨time⟩")?), None),
+            (_, Some(name)) => (None, Some(self.require(name, "⟨delay⟩")?)),
             _ if self.is_own() && self.0.get(OWN_FIELDS.len()).is_some_and(|name| name == DELAY) => {
                 (None, self.find(DELAY))
             }
@@ -179,7 +179,7 @@ impl Header<'_> {
     pub fn label(&self, options: &ReadOptions) -> Result<Option<String>, Problem> {
         match &options.label {
             _ if options.labels_events => Ok(None),
-            Some(name) => self.require(name, "--label").map(Some),
+            Some(name) => self.require(name, "⟨label⟩").map(Some),
             None if self.0.iter().any(|name| usual_name(name) == "symb") => {
                 Ok(self.0.iter().find(|name| name.split(':').next() == Some("type")).cloned())
             }
@@ -193,7 +193,7 @@ impl Header<'_> {
             .and_then(|like| like.columns.event.iter().map(|name| self.find(name)).collect());
         let mut event = match earlier {
             _ if !options.columns.event.is_empty() => {
-                options.columns.event.iter().map(|name| self.require(name, "--event")).collect::<Result<_, _>>()?
+                options.columns.event.iter().map(|name| self.require(name, "⟨event⟩")).collect::<Result<_, _>>()?
             }
             Some(earlier) => earlier,
             None => match self.best(EVENT_NAMES) {
@@ -201,12 +201,12 @@ impl Header<'_> {
                 // Rows of measurements can be labelled, and have no type.
                 none if none.is_empty() && options.labels_events => none,
                 _ => vec![self.usual(EVENT_NAMES, "event")?.ok_or_else(|| {
-                    format!("no column has a usual name for the event; a log has a row for each event, and --event chooses the column that names it, from {}", self.list())
+                    format!("no column has a usual name for the event; a log has a row for each event, and ⟨event⟩ chooses the column that names it, from {}", self.list())
                 })?],
             },
         };
         if options.lifecycle && !event.iter().any(|name| name == LIFECYCLE) {
-            event.push(self.find("lifecycle").map_or_else(|| self.require(LIFECYCLE, "--lifecycle"), Ok)?);
+            event.push(self.find("lifecycle").map_or_else(|| self.require(LIFECYCLE, "⟨lifecycle⟩"), Ok)?);
         }
         Ok(event)
     }
@@ -217,9 +217,9 @@ impl Header<'_> {
         self.0.iter().find(|other| *other == name).or_else(loosely).cloned()
     }
 
-    fn require(&self, name: &str, flag: &str) -> Result<String, Problem> {
+    fn require(&self, name: &str, option: &str) -> Result<String, Problem> {
         self.find(name)
-            .ok_or_else(|| format!("there is no column {} for {flag}; the columns are {}", quoted(name), self.list()))
+            .ok_or_else(|| format!("there is no column {} for {option}; the columns are {}", quoted(name), self.list()))
     }
 
     fn best(&self, ranks: Ranks) -> Vec<String> {
@@ -237,7 +237,7 @@ impl Header<'_> {
         }
         match &self.best(ranks)[..] {
             [first, second, ..] if first != second => {
-                Err(format!("both {} and {} could be the {role}; choose with --{role}", quoted(first), quoted(second)))
+                Err(format!("both {} and {} could be the {role}; choose with ⟨{role}⟩", quoted(first), quoted(second)))
             }
             found => Ok(found.first().cloned()),
         }

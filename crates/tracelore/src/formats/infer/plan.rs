@@ -50,6 +50,7 @@ pub struct Inferred {
 
 /// `options`, with the rules of an earlier log made explicit, and with the columns that the rules name.
 pub fn settle_rules(options: &ReadOptions) -> crate::Result<ReadOptions> {
+    options.check()?;
     let mut options = options.clone();
     let names_events = options.columns.case.is_some()
         || !options.columns.event.is_empty()
@@ -59,7 +60,7 @@ pub fn settle_rules(options: &ReadOptions) -> crate::Result<ReadOptions> {
         (RuleChoice::Given(_), _)
             if options.columns.case.is_some() || (options.label.is_some() && !options.labels_events) =>
         {
-            return Err(Error::Usage("rules make the cases; drop --case and --label, or pass --rules none".to_owned()));
+            return Err(Error::Usage("rules make the cases; drop ⟨case⟩ and ⟨label⟩, or pass ⟨rules=none⟩".to_owned()));
         }
         (RuleChoice::Recognised, Some(Reading { rules: Some(rules), .. })) if options.columns.case.is_none() => {
             options.rules = RuleChoice::Given(Arc::new(Rules::parse(&rules.name, &rules.text)?));
@@ -130,7 +131,7 @@ impl Inferred {
             RuleChoice::None => None,
             RuleChoice::Recognised => recognised_rules(preview).inspect(|rules| {
                 progress
-                    .remark(&format!("{name}: read with the {} rules. `--rules none` reads it without.", rules.name()));
+                    .remark(&format!("{name}: read with the {} rules. ⟨rules=none⟩ reads it without.", rules.name()));
                 follow(&mut options, rules);
             }),
         };
@@ -159,7 +160,7 @@ impl Inferred {
             let (format, wanted) =
                 (self.reading.format, if has_rules { "fields for rules" } else { "columns to choose" });
             return Err(Fault::in_file(format!(
-                "this is read as {format}, which has no {wanted}; drop that option, or pass --format"
+                "this is read as {format}, which has no {wanted}; drop that option, or pass ⟨format⟩"
             )));
         }
 
@@ -180,7 +181,7 @@ impl Inferred {
         let (header, plan, warnings) = (Header(names), &mut self.plan, &mut self.warnings);
         let classifiers = conventions.classifiers.as_ref();
         if let Some(name) = &options.classifier {
-            options.columns.event = classifiers.ok_or("only XES has classifiers; use --event")?.keys(name, names)?;
+            options.columns.event = classifiers.ok_or("only XES has classifiers; use ⟨event⟩")?.keys(name, names)?;
         }
         if names.iter().all(|name| Some(&**name) == conventions.case) {
             return Err("there are no events; check that this is the right file".to_owned());
@@ -202,7 +203,7 @@ impl Inferred {
             plan.label = header.label(&options)?;
             if columns.case.is_none() && format != Format::Text {
                 warnings.push(format!(
-                    "No column has a usual name for the case. Choose one with --case, from {}.",
+                    "No column has a usual name for the case. Choose one with ⟨case⟩, from {}.",
                     header.list()
                 ));
             }
@@ -221,15 +222,15 @@ impl Inferred {
             && format != Format::Text
         {
             warnings.push(
-                "No column has a usual name for the time, so events are taken in file order. Choose one with --time."
+                "No column has a usual name for the time, so events are taken in file order. Choose one with ⟨time⟩."
                     .to_owned(),
             );
         }
         if names.iter().any(|name| name == LIFECYCLE) && !columns.event.iter().any(|name| name == LIFECYCLE) {
-            self.notes.push("Events have a lifecycle transition, which --lifecycle adds to their names.".to_owned());
+            self.notes.push("Events have a lifecycle transition, which ⟨lifecycle⟩ adds to their names.".to_owned());
         }
         let list = classifiers.and_then(|classifiers| classifiers.list()).filter(|_| options.classifier.is_none());
-        self.notes.extend(list.map(|list| format!("--classifier can name events by {list}.")));
+        self.notes.extend(list.map(|list| format!("⟨classifier⟩ can name events by {list}.")));
         self.time_hints.has_dates = columns.time.as_deref().is_some_and(names_dates)
             || options.like.is_some_and(|like| like.has_dates && like.columns.time == columns.time);
         self.unused_date = columns.date.clone().filter(|_| options.columns.time.is_none());

@@ -52,11 +52,11 @@ impl Review<'_> {
                 self.columns.event = vec![other];
             }
             Some(other) if !self.sample.can_tell() => {
-                self.remarks.push(format!("The event is {name}. If it is {}, say so with --event.", quoted(&other)));
+                self.remarks.push(format!("The event is {name}. If it is {}, say so with ⟨event⟩.", quoted(&other)));
             }
             None if self.sample.is_steady(event) && self.header.0.len() > 3 => {
                 self.remarks
-                    .push(format!("At first {name} never changes within a case of {case}. Check --case and --event."));
+                    .push(format!("At first {name} never changes within a case of {case}. Check ⟨case⟩ and ⟨event⟩."));
             }
             _ => {}
         }
@@ -99,7 +99,7 @@ impl Review<'_> {
             && sample.is_disordered(&time, None)
         {
             return Err(format!(
-                "the times in {} have no date and often run backwards within a case; name the column with --delay if they are lengths of time, or with --time if they are all of one day",
+                "the times in {} have no date and often run backwards within a case; name the column with ⟨delay⟩ if they are lengths of time, or with ⟨time⟩ if they are all of one day",
                 quoted(&time)
             ));
         }

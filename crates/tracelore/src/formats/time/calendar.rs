@@ -36,7 +36,7 @@ pub(super) fn order(days: &[(usize, Day)], hints: OrderHints) -> Result<Option<D
     };
     if let Some(told) = hints.told {
         return misfit(told).map_or(Ok(Some(told)), |record| {
-            Err((record, format!("this is no date in the order {told}; check --date-order")))
+            Err((record, format!("this is no date in the order {told}; check ⟨date_order⟩")))
         });
     }
     let span = |order: &DateOrder| {
@@ -66,7 +66,7 @@ pub(super) fn order(days: &[(usize, Day)], hints: OrderHints) -> Result<Option<D
             Err((
                 record,
                 format!(
-                    "this date could be {one} or {other}, and no other date tells which; pass --date-order dmy or --date-order mdy"
+                    "this date could be {one} or {other}, and no other date tells which; pass ⟨date_order=dmy⟩ or ⟨date_order=mdy⟩"
                 ),
             ))
         }

@@ -34,7 +34,7 @@ impl Spelling {
             Self::Local => "a date with no UTC offset",
             Self::WithOffset => "a date with a UTC offset",
         });
-        format!("this event has {this} but an earlier one has {earlier}; write all times alike, or pass --no-time")
+        format!("this event has {this} but an earlier one has {earlier}; write all times alike, or pass ⟨no_time⟩")
     }
 }
 
@@ -126,7 +126,7 @@ impl TimeColumn {
             return self.push_stamp(stamp);
         }
         let forms =
-            "write it like 2024-03-31T14:05:00+02:00 or as a plain number, or choose another column with --time";
+            "write it like 2024-03-31T14:05:00+02:00 or as a plain number, or choose another column with ⟨time⟩";
         let number = self.number(text).ok_or_else(|| format!("{} is not a time; {forms}", quoted(text)))?;
         self.push(Spelling::Number, number)
     }
@@ -286,7 +286,7 @@ impl TimeColumn {
         if let Some(record) = self.ticks.iter().position(|&ticks| ticks == MISSING) {
             return Err((
                 record,
-                "this event has no time, though others do; fill it in, remove the record if it is a total or a note, or pass --no-time to ignore all times"
+                "this event has no time, though others do; fill it in, remove the record if it is a total or a note, or pass ⟨no_time⟩ to ignore all times"
                     .to_owned(),
             ));
         }

@@ -24,7 +24,7 @@ struct Tallied {
 
 /// What some cases did in a structure. Those of separate cases add up.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct StructureCounts {
     moves: Vec<Tallied>,
     ends: Vec<u32>,
     starts: u32,
@@ -38,7 +38,7 @@ struct Counter<'a> {
     guards: Guards<'a>,
     /// States × symbols: the index in the tally's moves, or `MISSING`.
     places: Vec<u32>,
-    tally: Tally,
+    tally: StructureCounts,
     usual_targets: Vec<Option<StateId>>,
 }
 
@@ -57,7 +57,7 @@ pub(super) fn count(structure: &Routes, cells: &Cells, cases: &Cases) -> Vec<Sta
 }
 
 /// Runs `cases` through the `states` of an automaton that was learned from a sample.
-pub(crate) fn recount(states: &[State], cases: &Cases) -> Tally {
+pub(crate) fn recount(states: &[State], cases: &Cases) -> StructureCounts {
     let guards = |state: StateId, event| match states[state as usize].find(event) {
         Some(at) => {
             states[state as usize].moves[at].transitions.iter().map(|known| (known.min_delay, known.to)).collect()
@@ -70,7 +70,7 @@ pub(crate) fn recount(states: &[State], cases: &Cases) -> Tally {
     counter.tally
 }
 
-impl Tally {
+impl StructureCounts {
     pub(super) fn plus(mut self, other: Self) -> Self {
         self.starts += other.starts;
         self.ends.iter_mut().zip(other.ends).for_each(|(sum, ends)| *sum += ends);
@@ -120,7 +120,7 @@ impl Tally {
 impl<'a> Counter<'a> {
     fn new(cases: &'a Cases<'a>, guards: Guards<'a>, states: usize, usual_targets: Vec<Option<StateId>>) -> Self {
         let starts = cases.spans.iter().filter(|span| !span.censoring.open_start && span.len() > 0).count() as u32;
-        let tally = Tally { moves: Vec::new(), ends: vec![0; states], starts };
+        let tally = StructureCounts { moves: Vec::new(), ends: vec![0; states], starts };
         Self { cases, guards, places: vec![MISSING; states * cases.shape().symbols], tally, usual_targets }
     }
 

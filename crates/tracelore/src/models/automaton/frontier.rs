@@ -1,14 +1,14 @@
 //! The red-blue framework: a finished core of red states, and the transitions that lead out of it.
 //!
-//! No prefix tree is built. A blue transition holds the positions on the tape at which its cases go on, and its
+//! No prefix tree is built. A blue transition holds the positions on the corpus at which its cases go on, and its
 //! subtree is those suffixes, grouped only when a test needs them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::cells::Cell;
+use super::corpus::{Corpus, Token};
 use super::routes::{Guard, MISSING, Routes, StateId};
-use super::tape::{Tape, Token};
 use crate::log::Symbol;
 
 pub(super) type EdgeId = u32;
@@ -25,11 +25,11 @@ pub(super) struct Edge {
 /// What a learner keeps for each red state.
 pub(super) trait Summary: Clone {
     /// Takes note of a token that was read in this state.
-    fn add(&mut self, tape: &Tape, token: Token);
+    fn add(&mut self, corpus: &Corpus, token: Token);
 }
 
 pub(super) struct Frontier<'a, S> {
-    pub tape: &'a Tape<'a>,
+    pub corpus: &'a Corpus<'a>,
     pub states: Vec<S>,
     pub edges: Vec<Edge>,
     /// Gives the edge of a state and token.
@@ -42,12 +42,20 @@ pub(super) struct Frontier<'a, S> {
 }
 
 impl<'a, S: Summary> Frontier<'a, S> {
-    /// A red start state that all cases of the `tape` have entered. `blank` is the summary of no tokens.
-    pub fn new(tape: &'a Tape<'a>, blank: S) -> Self {
-        let (routes, states, queue) = (Routes::new(1, tape), vec![blank.clone()], BinaryHeap::new());
-        let mut frontier =
-            Self { tape, states, edges: Vec::new(), routes, blank, queue, changed: Vec::new(), is_changed: Vec::new() };
-        tape.starts.iter().for_each(|&start| frontier.push(0, start));
+    /// A red start state that all cases of the `corpus` have entered. `blank` is the summary of no tokens.
+    pub fn new(corpus: &'a Corpus<'a>, blank: S) -> Self {
+        let (routes, states, queue) = (Routes::new(1, corpus), vec![blank.clone()], BinaryHeap::new());
+        let mut frontier = Self {
+            corpus,
+            states,
+            edges: Vec::new(),
+            routes,
+            blank,
+            queue,
+            changed: Vec::new(),
+            is_changed: Vec::new(),
+        };
+        corpus.starts.iter().for_each(|&start| frontier.push(0, start));
         frontier
     }
 
@@ -93,7 +101,7 @@ impl<'a, S: Summary> Frontier<'a, S> {
     /// Gives the cells of a blue edge from `first_cell` on to a new one.
     pub fn split(&mut self, id: EdgeId, first_cell: Cell) {
         let Edge { from, symbol, ref mut suffixes, .. } = self.edges[id as usize];
-        let later = suffixes.extract_if(.., |position| self.tape.at(*position - 1).cell >= first_cell).collect();
+        let later = suffixes.extract_if(.., |position| self.corpus.at(*position - 1).cell >= first_cell).collect();
         let new = self.add_edge(from, symbol, later);
         let mut guards: Vec<Guard> = self.routes.guards(from, symbol).collect();
         guards.insert(guards.partition_point(|guard| guard.first_cell < first_cell), Guard { first_cell, value: new });
@@ -104,7 +112,7 @@ impl<'a, S: Summary> Frontier<'a, S> {
 
     /// The red states' transitions. Edges that are still blue are missing.
     pub fn structure(&self) -> Routes {
-        let mut structure = Routes::new(self.states.len(), self.tape);
+        let mut structure = Routes::new(self.states.len(), self.corpus);
         for edge in &self.edges {
             let target = |guard: Guard| Some(Guard { value: self.edge(guard.value).target?, ..guard });
             let guards: Vec<Guard> = self.routes.guards(edge.from, edge.symbol).filter_map(target).collect();
@@ -117,9 +125,9 @@ impl<'a, S: Summary> Frontier<'a, S> {
     #[inline]
     fn push(&mut self, mut state: StateId, mut position: u32) {
         loop {
-            let token = self.tape.at(position);
-            self.states[state as usize].add(self.tape, token);
-            if !self.tape.is_event(token) {
+            let token = self.corpus.at(position);
+            self.states[state as usize].add(self.corpus, token);
+            if !self.corpus.is_event(token) {
                 return;
             }
             position += 1;

@@ -1,9 +1,10 @@
 //! Probabilistic deterministic real-time automata. Without time they are probabilistic DFAs.
 //!
-//! A learner reads a [`tape`] and returns a bare structure. That is then counted on all cases and smoothed.
+//! A learner reads a [`corpus`] and returns a bare structure. That is then counted on all cases and smoothed.
 
 mod acceptor;
 mod cells;
+mod corpus;
 mod count;
 mod frontier;
 mod generate;
@@ -13,7 +14,6 @@ mod prior;
 mod refine;
 mod routes;
 mod states;
-mod tape;
 mod views;
 
 pub use acceptor::{Acceptor, AcceptorOptions};
@@ -23,10 +23,12 @@ pub(crate) use model::{Automaton, SavedAutomaton};
 pub(crate) use states::State;
 
 use super::cases::Cases;
+use super::encoding::Encoding;
+use super::kinds::Kind;
 use crate::words::named_enum;
 use crate::{Error, Progress, Result};
 use cells::Cells;
-use tape::Tape;
+use corpus::Corpus;
 
 named_enum! {
     /// A way of finding an automaton's structure.
@@ -61,38 +63,46 @@ impl Default for AutomatonOptions {
     }
 }
 
-pub(crate) fn learn(
-    cases: &Cases,
-    options: &AutomatonOptions,
-    seed: u64,
-    progress: &dyn Progress,
-) -> Result<Automaton> {
-    if !(options.significance > 0.0 && options.significance < 1.0) {
-        return Err(Error::Usage("the significance must lie between 0 and 1".to_owned()));
+impl Kind for Automaton {
+    type Options = AutomatonOptions;
+    type Saved = SavedAutomaton;
+
+    fn learn(cases: &Cases, options: &AutomatonOptions, seed: u64, progress: &dyn Progress) -> Result<Self> {
+        if !(options.significance > 0.0 && options.significance < 1.0) {
+            return Err(Error::Usage("the significance must lie between 0 and 1".to_owned()));
+        }
+        if options.max_states == Some(0) {
+            return Err(Error::Usage("an automaton needs one state at least".to_owned()));
+        }
+        let cases = anchored(cases);
+        let cells = Cells::fit(&cases);
+        let rules = greedy::Rules {
+            significance: options.significance,
+            corrected: options.method != Method::RtiPlus,
+            max_states: options.max_states.unwrap_or(usize::MAX),
+        };
+        let structure = if options.method == Method::Refined {
+            progress.begin("Learning the automaton", None);
+            refine::learn(&cases, &cells, rules, options.patience, seed, progress)?
+        } else {
+            let corpus = Corpus::new(&cases, &cells);
+            progress.begin("Learning the automaton", Some(corpus.tokens.len() as u64));
+            greedy::learn(&corpus, rules, progress)?
+        };
+        let mut states = count::count(&structure, &cells, &cases);
+        if states.len() < rules.max_states {
+            states::part_end_from_start(&mut states);
+        }
+        Ok(Automaton::fit(states, options.method, cases.empty_count(), cases.encoding))
     }
-    if options.max_states == Some(0) {
-        return Err(Error::Usage("an automaton needs one state at least".to_owned()));
+
+    fn save(&self) -> SavedAutomaton {
+        self.saved.clone()
     }
-    let cases = anchored(cases);
-    let cells = Cells::fit(&cases);
-    let rules = greedy::Rules {
-        significance: options.significance,
-        corrected: options.method != Method::RtiPlus,
-        max_states: options.max_states.unwrap_or(usize::MAX),
-    };
-    let structure = if options.method == Method::Refined {
-        progress.begin("Learning the automaton", None);
-        refine::learn(&cases, &cells, rules, options.patience, seed, progress)?
-    } else {
-        let tape = Tape::new(&cases, &cells);
-        progress.begin("Learning the automaton", Some(tape.tokens.len() as u64));
-        greedy::learn(&tape, rules, progress)?
-    };
-    let mut states = count::count(&structure, &cells, &cases);
-    if states.len() < rules.max_states {
-        states::part_end_from_start(&mut states);
+
+    fn load(saved: SavedAutomaton, encoding: &Encoding) -> Option<Self> {
+        Self::of_saved(saved, encoding)
     }
-    Ok(Automaton::fit(states, options.method, cases.empty_count(), cases.encoding))
 }
 
 /// A structure is learned from the cases whose start was seen. Where those are too few, all count as seen.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::count::Tally;
+use super::count::StructureCounts;
 use super::prior::{Means, Prior, Weights};
 use super::routes::StateId;
 use super::states::{Move, State, size, usual_targets};
@@ -97,16 +97,16 @@ impl Automaton {
     }
 
     /// The same structure, with the counts of some `tallies` of it in place of its own.
-    pub fn refitted(&self, tallies: Vec<Tally>, encoding: &Encoding) -> Self {
+    pub fn refitted(&self, tallies: Vec<StructureCounts>, encoding: &Encoding) -> Self {
         let states = tallies
             .into_iter()
-            .reduce(Tally::plus)
+            .reduce(StructureCounts::plus)
             .map_or_else(|| self.saved.states.clone(), |sum| sum.finish(encoding));
         Self::fit(states, self.saved.method, self.saved.empty_cases, encoding)
     }
 
     /// None if `saved` does not fit the encoding.
-    pub fn load(saved: SavedAutomaton, encoding: &Encoding) -> Option<Self> {
+    pub fn of_saved(saved: SavedAutomaton, encoding: &Encoding) -> Option<Self> {
         (State::all_sound(&saved.states, encoding.shape()) && saved.weights.is_sound())
             .then(|| Self::new(saved, encoding))
     }

@@ -1,7 +1,7 @@
 //! A table from state, symbol and cell to a number, with no search at run time.
 
 use super::cells::Cell;
-use super::tape::{Tape, Token};
+use super::corpus::{Corpus, Token};
 use crate::log::Symbol;
 
 pub(crate) type StateId = u32;
@@ -28,9 +28,9 @@ pub(super) struct Routes {
 }
 
 impl Routes {
-    pub fn new(states: usize, tape: &Tape) -> Self {
-        let symbols = tape.shape.symbols;
-        Self { symbols, cells: tape.cells.len(), entries: vec![MISSING; states * symbols], rows: Vec::new() }
+    pub fn new(states: usize, corpus: &Corpus) -> Self {
+        let symbols = corpus.shape.symbols;
+        Self { symbols, cells: corpus.cells.len(), entries: vec![MISSING; states * symbols], rows: Vec::new() }
     }
 
     pub fn states(&self) -> usize {

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::layout::Layout;
+use super::layout::LatticeLayout;
 use super::parameters::Parameters;
 use crate::models::cases::{Cases, Encoded, Span};
 use tracelore_lattice::{Lattice, Sequence};
@@ -16,17 +17,17 @@ const MAX_SHARDS: usize = 32;
 
 /// The rows of the cases that have events.
 pub(super) struct CaseRows {
-    pub layout: Layout,
+    pub layout: LatticeLayout,
     rows: Vec<u32>,
     spans: Vec<Span>,
 }
 
 impl CaseRows {
-    pub fn new(cases: &Cases, layout: Layout) -> Self {
+    pub fn new(cases: &Cases, layout: LatticeLayout) -> Self {
         Self::of(cases.encoded, &cases.spans, layout)
     }
 
-    pub fn of(encoded: &Encoded, spans: &[Span], layout: Layout) -> Self {
+    pub fn of(encoded: &Encoded, spans: &[Span], layout: LatticeLayout) -> Self {
         let spans: Vec<Span> = spans.iter().copied().filter(|span| span.len() > 0).collect();
         let mut rows = Vec::with_capacity(spans.iter().map(|span| span.len()).sum());
         spans.iter().for_each(|&span| layout.push_rows(encoded, span, &mut rows));
@@ -45,11 +46,35 @@ impl CaseRows {
 
 /// Distinct sequences, longest first, each with the weight of all the cases that it stands for.
 pub(super) struct Corpus<'a> {
-    pub layout: Layout,
+    pub layout: LatticeLayout,
     sequences: Vec<Sequence<'a>>,
     weights: Vec<f64>,
     /// The number of events, by weight.
     pub events: f64,
+}
+
+/// A [`Corpus`] that holds its own rows, and so can be stored.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct OwnedCorpus {
+    layout: LatticeLayout,
+    rows: Vec<u32>,
+    /// The length of each sequence, and the rows of its start and its ending.
+    sequences: Vec<[u32; 3]>,
+    weights: Vec<f64>,
+    events: f64,
+}
+
+impl OwnedCorpus {
+    pub(super) fn borrowed(&self) -> Corpus<'_> {
+        let mut rest = &self.rows[..];
+        let sequence = |&[length, first, last]: &[u32; 3]| Sequence {
+            rows: rest.split_off(..length as usize).unwrap_or_default(),
+            first,
+            last,
+        };
+        let sequences = self.sequences.iter().map(sequence).collect();
+        Corpus { layout: self.layout, sequences, weights: self.weights.clone(), events: self.events }
+    }
 }
 
 impl<'a> Corpus<'a> {
@@ -68,6 +93,14 @@ impl<'a> Corpus<'a> {
             .max(f64::MIN_POSITIVE);
         let (sequences, weights) = distinct.into_iter().unzip();
         Self { layout: cases.layout, sequences, weights, events }
+    }
+
+    pub fn into_owned(self) -> OwnedCorpus {
+        let Self { layout, sequences, weights, events } = self;
+        let rows = sequences.iter().flat_map(|sequence| sequence.rows).copied().collect();
+        let sequences =
+            sequences.iter().map(|&Sequence { rows, first, last }| [rows.len() as u32, first, last]).collect();
+        OwnedCorpus { layout, rows, sequences, weights, events }
     }
 
     /// The number of events that a pass goes over.

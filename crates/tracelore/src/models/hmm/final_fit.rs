@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::baum_welch::Fit;
 use super::corpus::{CaseRows, Corpus};
 use super::curves::{History, Trial};
-use super::layout::Layout;
+use super::layout::LatticeLayout;
 use super::parameters::Parameters;
 use super::starts::{Race, best_of};
 use super::{Hmm, HmmOptions, SavedHmm, views};
@@ -21,7 +21,7 @@ pub(super) struct FinalFit<'a> {
 
 impl FinalFit<'_> {
     /// Fits `states` states from random starts.
-    pub fn afresh(&self, layout: Layout, states: usize) -> Result<Hmm> {
+    pub fn afresh(&self, layout: LatticeLayout, states: usize) -> Result<Hmm> {
         let rows = self.begin(layout);
         let race = Race { corpus: &Corpus::new(&rows), held_out: None, options: self.options, seed: self.seed };
         Ok(self.model(race.best_fit(states, None, self.progress)?, Vec::new()))
@@ -29,13 +29,13 @@ impl FinalFit<'_> {
 
     /// Goes on from the best of `starts`, which came of these `trials`.
     pub fn resume(&self, starts: Vec<Parameters>, trials: Vec<Trial>) -> Result<Hmm> {
-        let rows = self.begin(Layout::of(&starts[0], self.cases.shape()));
+        let rows = self.begin(LatticeLayout::of(&starts[0], self.cases.shape()));
         let corpus = Corpus::new(&rows);
         let begun = starts.into_par_iter().map(|start| Fit::new(&corpus, None, self.options, start)).collect();
         Ok(self.model(best_of(begun).run(usize::MAX, self.progress)?, trials))
     }
 
-    fn begin(&self, layout: Layout) -> CaseRows {
+    fn begin(&self, layout: LatticeLayout) -> CaseRows {
         self.progress.begin("Fitting the HMM", None);
         CaseRows::new(self.cases, layout)
     }
@@ -44,7 +44,7 @@ impl FinalFit<'_> {
         let HmmOptions { tolerance, iterations, ref start, .. } = *self.options;
         if !fit.has_converged && tolerance > 0.0 {
             let remark =
-                format!("The fit was still improving after {iterations} iterations; --iterations allows more.");
+                format!("The fit was still improving after {iterations} iterations; ⟨iterations⟩ allows more.");
             self.progress.remark(&remark);
         }
         let order = if start.is_some() {

@@ -10,13 +10,13 @@ use tracelore_lattice::{Expectations, Lattice, Matrix, Sequence};
 ///
 /// First come the symbols, each with a row for each bin and one for having no delay. Then come a whole start, an
 /// open start, an open end, and an ending for each block of transitions.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) struct LatticeLayout {
     pub shape: Shape,
     pub emits_on_transitions: bool,
 }
 
-impl Layout {
+impl LatticeLayout {
     pub fn of(parameters: &Parameters, shape: Shape) -> Self {
         Self { shape, emits_on_transitions: parameters.blocks() > 1 }
     }

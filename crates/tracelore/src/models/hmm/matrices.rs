@@ -4,7 +4,7 @@ use super::parameters::{Parameters, Rows};
 use super::{History, Hmm, SavedHmm};
 use crate::log::Alphabet;
 use crate::models::encoding::Encoding;
-use crate::models::model::Fitted;
+use crate::models::kinds::Fitted;
 use crate::models::{Endings, Model};
 use crate::{Error, Result};
 
@@ -96,7 +96,7 @@ impl Model {
         let earlier = like.and_then(|like| if let Fitted::Hmm(hmm) = &like.fitted { Some(&hmm.saved) } else { None });
         let (visits, cases) = (earlier.filter(|earlier| earlier.visits.len() == parameters.states()))
             .map_or((vec![1.0; parameters.states()], [1e9, 0.0]), |earlier| (earlier.visits.clone(), earlier.cases));
-        let hmm = Hmm::load(SavedHmm { parameters, visits, cases, history: History::default() }, encoding.shape());
+        let hmm = Hmm::of_saved(SavedHmm { parameters, visits, cases, history: History::default() }, encoding.shape());
         Ok(Self { fitted: Fitted::Hmm(hmm.ok_or_else(unsound)?), encoding, delays: delays.into() })
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::corpus::CaseRows;
 use super::curves::History;
-use super::layout::Layout;
+use super::layout::LatticeLayout;
 use super::parameters::Parameters;
 use super::views;
 use crate::Table;
@@ -43,7 +43,7 @@ impl SavedHmm {
 #[derive(Clone, Debug)]
 pub(crate) struct Hmm {
     pub saved: SavedHmm,
-    layout: Layout,
+    layout: LatticeLayout,
     lattice: Lattice,
     /// The chances that a case has events, and that it has none.
     emptiness: [f64; 2],
@@ -58,7 +58,7 @@ pub(crate) struct Cursor {
 
 impl Hmm {
     pub(super) fn new(saved: SavedHmm, shape: Shape) -> Self {
-        let layout = Layout::of(&saved.parameters, shape);
+        let layout = LatticeLayout::of(&saved.parameters, shape);
         Self {
             lattice: layout.lattice(&saved.parameters),
             layout,
@@ -67,8 +67,12 @@ impl Hmm {
         }
     }
 
+    pub fn parameters(&self) -> &Parameters {
+        &self.saved.parameters
+    }
+
     /// None if `saved` does not fit `shape`.
-    pub fn load(saved: SavedHmm, shape: Shape) -> Option<Self> {
+    pub fn of_saved(saved: SavedHmm, shape: Shape) -> Option<Self> {
         let are_counts = saved.visits.iter().chain(&saved.cases).all(|count| (0.0..1e30).contains(count));
         (saved.parameters.is_sound(shape) && saved.visits.len() == saved.parameters.states() && are_counts)
             .then(|| Self::new(saved, shape))

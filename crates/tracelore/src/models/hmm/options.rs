@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::parameters::Parameters;
 use crate::models::Model;
 use crate::{Error, Result};
 use tracelore_lattice::MAX_STATES;
@@ -76,6 +77,12 @@ impl Default for HmmOptions {
 }
 
 impl HmmOptions {
+    pub(crate) fn start_parameters(&self) -> Result<Option<Parameters>> {
+        let refusal = || Error::Usage("the model to start from must be an HMM".to_owned());
+        let parameters = |start: &Model| start.fitted.as_hmm().map(|hmm| hmm.parameters().clone());
+        self.start.as_deref().map(|start| parameters(start).ok_or_else(refusal)).transpose()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let StateRange { least, most } = self.states.unwrap_or(StateRange::USUAL);
         let is_amount = |value: &f64| (0.0..=1e12).contains(value);
@@ -93,8 +100,9 @@ impl HmmOptions {
             .is_some_and(|weights| !weights.iter().all(is_amount) || weights.iter().all(|&weight| weight == 0.0))
         {
             "weights must lie between 0 and 1e12, and not all be zero".to_owned()
-        } else if self.start.is_some() && self.states.is_some() {
-            "a model to start from fixes the number of states; drop one of the two".to_owned()
+        } else if self.start.is_some() && (self.states.is_some() || self.emits_on_transitions) {
+            "a model to start from fixes the states and what they emit; drop ⟨states⟩ and ⟨emit_on_transitions⟩"
+                .to_owned()
         } else {
             return Ok(());
         };

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::baum_welch::Fit;
 use super::corpus::{CaseRows, Corpus};
 use super::curves::Trial;
-use super::layout::Layout;
+use super::layout::LatticeLayout;
 use super::options::HmmOptions;
 use super::parameters::Parameters;
 use super::starts::Race;
@@ -25,7 +25,7 @@ pub(super) struct Selection {
 /// merger of the next larger.
 pub(super) fn cross_validate(
     folds: &[Fold],
-    layout: Layout,
+    layout: LatticeLayout,
     options: &HmmOptions,
     seed: u64,
     next_size: impl Fn(&[Trial], f64) -> Option<usize>,

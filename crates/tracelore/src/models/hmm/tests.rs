@@ -27,7 +27,7 @@ fn the_objective_never_falls() {
     for (tolerance, pseudo_count, inertia) in [(0.0, 0.0, 0.0), (1e-9, 0.0, 0.0), (1e-9, 0.5, 0.0), (1e-9, 0.02, 0.6)] {
         for emits_on_transitions in [false, true] {
             let options = HmmOptions { tolerance, pseudo_count, inertia, iterations: 150, ..HmmOptions::default() };
-            let layout = Layout { shape: training.encoding.shape(), emits_on_transitions };
+            let layout = LatticeLayout { shape: training.encoding.shape(), emits_on_transitions };
             let rows = CaseRows::new(&training.cases(), layout);
             let (corpus, blank) = (Corpus::new(&rows), Parameters::blank(layout.shape, 4, emits_on_transitions));
             let mut fit = Fit::new(&corpus, None, &options, blank.clone().combine(&blank, |_, _| random.random()));

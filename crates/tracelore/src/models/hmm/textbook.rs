@@ -4,11 +4,10 @@ use rayon::prelude::*;
 use tracelore_lattice::{FLOOR, Lattice, Sequence};
 
 use super::corpus::{CaseRows, Corpus};
-use super::layout::Layout;
+use super::layout::LatticeLayout;
 use super::matrices::{Matrices, unsound};
 use super::parameters::{Parameters, Rows};
-use crate::log::Censoring;
-use crate::log::Symbol;
+use crate::log::{Censoring, Symbol, ranges_of_lengths};
 use crate::models::cases::{Encoded, Span};
 use crate::models::encoding::{MAX_EVENT_TYPES, Shape};
 use crate::stats::{draw, seeded};
@@ -23,28 +22,17 @@ pub struct Observations(Encoded);
 impl Observations {
     /// `lengths` say where each sequence ends.
     pub fn new(symbols: &[i64], lengths: &[usize]) -> Result<Self> {
-        if lengths.iter().try_fold(0_usize, |sum, &length| sum.checked_add(length)) != Some(symbols.len())
-            || symbols.is_empty()
-        {
-            return Err(Error::Usage(format!(
-                "the lengths must add up to the number of symbols, {}, which must not be 0",
-                symbols.len()
-            )));
+        let cases = ranges_of_lengths(lengths, symbols.len())?;
+        if symbols.is_empty() {
+            return Err(Error::Usage("there are no symbols".to_owned()));
         }
         if symbols.iter().fold(0, |most, &symbol| most.max(symbol as u64)) >= MAX_EVENT_TYPES as u64 {
             return Err(Error::Usage(format!("symbols must be whole numbers from 0 to {}", MAX_EVENT_TYPES - 1)));
         }
         let open = Censoring { open_start: false, open_end: true };
-        let spans = lengths
-            .iter()
-            .scan(0, |end, length| Some(Span::new(std::mem::replace(end, *end + length)..*end, open)))
-            .collect();
-        Ok(Self(Encoded {
-            symbols: symbols.iter().map(|&symbol| Symbol::new(symbol as usize)).collect(),
-            delays: Vec::new(),
-            bins: Vec::new(),
-            spans,
-        }))
+        let spans = cases.map(|events| Span::new(events, open)).collect();
+        let symbols = symbols.iter().map(|&symbol| Symbol::new(symbol as usize)).collect();
+        Ok(Self(Encoded { symbols, spans, ..Encoded::default() }))
     }
 
     /// One more than the highest symbol.
@@ -68,7 +56,7 @@ pub struct BaumWelch {
 #[derive(Clone, Debug)]
 pub struct TextbookHmm {
     parameters: Parameters,
-    layout: Layout,
+    layout: LatticeLayout,
 }
 
 impl TextbookHmm {
@@ -78,7 +66,7 @@ impl TextbookHmm {
         let parameters = Matrices { start, transitions, emissions, ..Matrices::default() }.parameters(shape.symbols)?;
         let is_sound = shape.symbols <= MAX_EVENT_TYPES && parameters.is_sound(shape) && parameters.blocks() == 1;
         is_sound
-            .then_some(Self { parameters, layout: Layout { shape, emits_on_transitions: false } })
+            .then_some(Self { parameters, layout: LatticeLayout { shape, emits_on_transitions: false } })
             .ok_or_else(unsound)
     }
 

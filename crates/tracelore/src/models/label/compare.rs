@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::examples::{event_count, folds};
-use super::fit::Material;
+use super::fit::TrainingSet;
 use super::tune::tuned_fit;
 use super::{LabelMethod, LabelOptions, Labeller};
 use crate::log::Log;
@@ -64,8 +64,22 @@ impl MethodComparison {
 impl Labeller {
     /// Cross-validates every method on the labelled events of `log`. The method in `options` is ignored.
     pub fn compare(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<MethodComparison> {
-        let (material, quiet) = (Material::of(log, options, progress)?, Quiet::new(progress));
-        let folds = folds(&material.examples.stretches, SAMPLE, options.seed);
+        MethodComparison::of(&TrainingSet::of(log, options, progress)?, options, progress)
+    }
+
+    /// Learns by the method that wins [`Labeller::compare`].
+    pub fn learn_best(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<(Self, MethodComparison)> {
+        let training = TrainingSet::of(log, options, progress)?;
+        let comparison = MethodComparison::of(&training, options, progress)?;
+        let options = LabelOptions { method: comparison.trials[0].method, ..options.clone() };
+        Ok((Self::fit(training, log, &options, progress)?, comparison))
+    }
+}
+
+impl MethodComparison {
+    fn of(training: &TrainingSet, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
+        let quiet = Quiet::new(progress);
+        let folds = folds(&training.examples.stretches, SAMPLE, options.seed);
         if folds.is_empty() {
             return Err(Error::Unsuitable(
                 "too few events have a label to hold any out; label more, or name a method".to_owned(),
@@ -85,9 +99,9 @@ impl Labeller {
             progress.begin(&format!("Trying method {method}"), Some(folds.len() as u64));
             for fold in &folds {
                 let begun = Instant::now();
-                let fit = tuned_fit(&material, &fold.train, &options, &quiet)?;
+                let fit = tuned_fit(training, &fold.train, &options, &quiet)?;
                 let learned = begun.elapsed();
-                right += fit.test(&material, &fold.test, |truth, label, _| (label == truth).into(), &quiet)?;
+                right += fit.test(training, &fold.test, |truth, label, _| (label == truth).into(), &quiet)?;
                 seconds = [seconds[0] + learned.as_secs_f64(), seconds[1] + (begun.elapsed() - learned).as_secs_f64()];
                 progress.step(1)?;
             }
@@ -101,6 +115,6 @@ impl Labeller {
         // A tie goes to the usual method.
         trials.sort_by_key(|trial| trial.method != LabelMethod::default());
         trials.sort_by(|one, other| other.accuracy.total_cmp(&one.accuracy));
-        Ok(MethodComparison { trials })
+        Ok(Self { trials })
     }
 }

@@ -60,7 +60,7 @@ fn label_column(log: &Log, asked: Option<&str>) -> Result<String> {
     found.map(str::to_owned).ok_or_else(|| {
         let others: Vec<String> = log.attribute_names().take(30).map(quoted).collect();
         let choice = if others.is_empty() { String::new() } else { format!(", from {}", others.join(", ")) };
-        Error::Unsuitable(format!("no event has a label in {}; name their column with --label{choice}", quoted(name)))
+        Error::Unsuitable(format!("no event has a label in {}; name their column with ⟨label⟩{choice}", quoted(name)))
     })
 }
 

@@ -10,7 +10,6 @@ use crate::log::Log;
 use crate::models::lstm::piece_length;
 use crate::secrets::Masker;
 use crate::stats::Lbfgs;
-use crate::words::thousands;
 use crate::{Error, Progress, Result};
 
 /// A longer stretch is learned from in pieces, which costs one transition each and lets threads share it.
@@ -22,7 +21,7 @@ const SLIGHT_LOSS: f64 = 0.05;
 const MAX_ROWS: usize = 1 << 26;
 
 /// A labelled log, ready for any method.
-pub(super) struct Material {
+pub(super) struct TrainingSet {
     pub examples: Examples,
     pub sheet: Sheet,
     /// Whether secrets in the sheet were masked.
@@ -58,7 +57,7 @@ fn room(method: LabelMethod, features: &Features, labels: usize) -> usize {
     HELD_NUMBERS / numbers
 }
 
-impl Material {
+impl TrainingSet {
     pub fn of(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
         options.check()?;
         let log = log.active();
@@ -110,12 +109,7 @@ impl Material {
         let (method, labels, truth) = (options.method, self.examples.labels.len(), &self.examples.truth);
         let (templates, fewest) = self.templates(method, reach);
         let features = Features::fit(&self.sheet, truth, stretches, templates, fewest);
-        if Rows::new(&features, labels).len() > MAX_ROWS {
-            let limit = thousands(MAX_ROWS);
-            return Err(Error::Unsuitable(format!(
-                "that makes more than the limit of {limit} features; use fewer templates"
-            )));
-        }
+        Error::check_limit(Rows::new(&features, labels).len(), MAX_ROWS, "features", "use fewer templates")?;
         let longest = if method == LabelMethod::Lstm {
             piece_length(event_count(stretches))
         } else {
@@ -177,12 +171,12 @@ impl Fit {
     /// The sum of `score(true label, label, probabilities)` over the events of labelled stretches.
     pub fn test(
         &self,
-        material: &Material,
+        training: &TrainingSet,
         stretches: &[Stretch],
         score: impl Fn(usize, usize, &[f64]) -> f64 + Sync,
         progress: &dyn Progress,
     ) -> Result<f64> {
-        let Examples { labels, truth, .. } = &material.examples;
+        let Examples { labels, truth, .. } = &training.examples;
         // The rest of a long case would cost far more than it could change.
         let near = |Stretch { case, events }: &Stretch| Stretch {
             case: case.start.max(events.start.saturating_sub(128))..case.end.min(events.end + 128),
@@ -190,6 +184,6 @@ impl Fit {
         };
         let judge = |event: usize, label, probabilities: &[f64]| score(truth[event].into(), label, probabilities);
         let stretches: Vec<Stretch> = stretches.iter().map(near).collect();
-        Ok(self.apply(&material.sheet, labels, &stretches, judge, progress)?.into_iter().sum())
+        Ok(self.apply(&training.sheet, labels, &stretches, judge, progress)?.into_iter().sum())
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::examples::{MAX_LABELS, Stretch};
 use super::features::{Features, Sheet};
-use super::fit::{Fit, Material};
+use super::fit::{Fit, TrainingSet};
 use super::methods::{SavedWeights, Weights};
 use super::tune::tuned_fit;
 use super::{LabelMethod, LabelOptions, Labelling};
@@ -57,16 +57,24 @@ pub(crate) struct SavedLabeller {
 impl Labeller {
     /// Learns from the events of `log` that have a label. Read it with [`ReadOptions::for_labelling`].
     pub fn learn(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
-        let material = Material::of(log, options, progress)?;
-        let fit = tuned_fit(&material, &material.examples.stretches, options, progress)?;
-        let (follows, reading) = (material.examples.follows(), log.stored_reading(options.keep_secrets));
+        Self::fit(TrainingSet::of(log, options, progress)?, log, options, progress)
+    }
+
+    pub(super) fn fit(
+        training: TrainingSet,
+        log: &Log,
+        options: &LabelOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let fit = tuned_fit(&training, &training.examples.stretches, options, progress)?;
+        let (follows, reading) = (training.examples.follows(), log.stored_reading(options.keep_secrets));
         Ok(Self {
             about: About {
-                column: material.examples.column,
-                labels: material.examples.labels,
+                column: training.examples.column,
+                labels: training.examples.labels,
                 follows,
                 reading,
-                is_masked: material.is_masked,
+                is_masked: training.is_masked,
             },
             fit,
         })

@@ -30,6 +30,11 @@ named_enum! {
     }
 }
 
+impl LabelMethod {
+    /// What users give for a method to have them all compared.
+    pub const ALL: &str = "all";
+}
+
 /// How to learn a labeller.
 #[derive(Clone, Debug)]
 pub struct LabelOptions {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::examples::{Fold, Stretch, event_count, folds};
 use super::features::Reach;
-use super::fit::{Fit, Material, Settings};
+use super::fit::{Fit, Settings, TrainingSet};
 use super::{LabelMethod, LabelOptions};
 use crate::progress::Quiet;
 use crate::{Progress, Result};
@@ -25,7 +25,7 @@ const GIVEN_TOLERANCE: f64 = 5e-6;
 
 /// The best settings so far, and their error.
 struct Search<'a> {
-    material: &'a Material,
+    training: &'a TrainingSet,
     options: &'a LabelOptions,
     folds: Vec<Fold>,
     best: (Settings, f64),
@@ -42,8 +42,8 @@ impl Search<'_> {
     fn tries(&mut self, settings: Settings) -> Result<bool> {
         let quiet = Quiet::new(self.progress);
         let error = |fold: &Fold| {
-            let fit = self.material.fit(&fold.train, self.options, settings, TRIAL_TOLERANCE, &quiet)?;
-            fit.test(self.material, &fold.test, squared_error, &quiet)
+            let fit = self.training.fit(&fold.train, self.options, settings, TRIAL_TOLERANCE, &quiet)?;
+            fit.test(self.training, &fold.test, squared_error, &quiet)
         };
         let error: f64 = self.folds.par_iter().map(error).collect::<Result<Vec<_>>>()?.into_iter().sum();
         let is_best = error < (1.0 - LEAST_GAIN) * self.best.1;
@@ -80,7 +80,7 @@ impl Search<'_> {
 
 /// Learns from `stretches`, with whatever `options` leave open chosen on some of them.
 pub(super) fn tuned_fit(
-    material: &Material,
+    training: &TrainingSet,
     stretches: &[Stretch],
     options: &LabelOptions,
     progress: &dyn Progress,
@@ -93,19 +93,19 @@ pub(super) fn tuned_fit(
     let folds = folds(stretches, SAMPLE, options.seed);
     if has_choice && folds.iter().map(|fold| event_count(&fold.test)).sum::<usize>() >= 50 {
         progress.begin("Choosing the features and the penalty", None);
-        let mut search = Search { material, options, folds, best: (settings, f64::INFINITY), progress };
+        let mut search = Search { training, options, folds, best: (settings, f64::INFINITY), progress };
         search.run()?;
         settings = search.best.0;
         let is_context_open = options.templates.is_none() && options.context.is_none();
-        let context = is_context_open.then(|| format!(" --context {}", settings.reach.context));
+        let context = is_context_open.then(|| format!(" ⟨context={}⟩", settings.reach.context));
         let chosen: String =
-            context.into_iter().chain(options.c2.is_none().then(|| format!(" --c2 {}", settings.c2))).collect();
+            context.into_iter().chain(options.c2.is_none().then(|| format!(" ⟨c2={}⟩", settings.c2))).collect();
         if !chosen.is_empty() {
             progress.remark(&format!("Chosen on held-out events:{chosen}."));
         }
     }
     progress.begin("Learning the labels", None);
-    material.fit(
+    training.fit(
         stretches,
         options,
         settings,

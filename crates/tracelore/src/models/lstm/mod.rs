@@ -6,7 +6,7 @@ mod predictor;
 mod saved;
 mod trainer;
 
-pub(crate) use model::{Lstm, SavedLstm};
+pub(crate) use model::Lstm;
 pub use options::LstmOptions;
 pub(crate) use predictor::Predictor;
 pub(crate) use saved::SavedNetwork;

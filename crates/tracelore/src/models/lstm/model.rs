@@ -7,9 +7,10 @@ use super::predictor::{Inputs, Outlook, first_inputs, inputs_of, target_of};
 use super::{LstmOptions, Predictor, SavedNetwork};
 use crate::log::Symbol;
 use crate::models::cases::{Cases, Encoded, Span, Step};
-use crate::models::encoding::{Encoding, Shape};
+use crate::models::encoding::Encoding;
 use crate::models::graph::Graph;
-use crate::models::markov::{self, Chain, MarkovOptions, SavedChain};
+use crate::models::kinds::Kind;
+use crate::models::markov::{Chain, MarkovOptions, SavedChain};
 use crate::models::process::{Process, Terms};
 use crate::models::step_delays::StepDelays;
 use crate::words::count;
@@ -32,20 +33,28 @@ pub(crate) struct SavedLstm {
 #[derive(Clone)]
 pub(crate) struct Cursor(State, Inputs);
 
-impl Lstm {
-    pub fn learn(cases: &Cases, options: &LstmOptions, seed: u64, progress: &dyn Progress) -> Result<Self> {
+impl Kind for Lstm {
+    type Options = LstmOptions;
+    type Saved = SavedLstm;
+
+    fn learn(cases: &Cases, options: &LstmOptions, seed: u64, progress: &dyn Progress) -> Result<Self> {
         let predictor = Predictor::learn(cases, options, seed, progress)?;
-        Ok(Self { predictor, outline: markov::learn(cases, &MarkovOptions { order: Some(1) }, seed, progress)? })
+        Ok(Self { predictor, outline: Chain::learn(cases, &MarkovOptions { order: Some(1) }, seed, progress)? })
     }
 
-    pub fn save(&self) -> SavedLstm {
+    fn save(&self) -> SavedLstm {
         SavedLstm { network: self.predictor.save(), outline: self.outline.save() }
     }
 
-    pub fn load(saved: SavedLstm, shape: Shape) -> Option<Self> {
-        Some(Self { predictor: Predictor::load(&saved.network, shape)?, outline: Chain::load(saved.outline, shape)? })
+    fn load(saved: SavedLstm, encoding: &Encoding) -> Option<Self> {
+        Some(Self {
+            predictor: Predictor::load(&saved.network, encoding.shape())?,
+            outline: Chain::load(saved.outline, encoding)?,
+        })
     }
+}
 
+impl Lstm {
     /// Looks at what comes after `cursor`, supposing that it is `symbol`.
     fn peek<T>(&self, cursor: &Cursor, symbol: Symbol, look: impl FnOnce(Outlook) -> T) -> T {
         self.predictor.step(&mut cursor.0.clone(), cursor.1, Target { class: symbol.into(), detail: NONE }, look)

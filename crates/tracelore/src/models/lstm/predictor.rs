@@ -10,7 +10,7 @@ use tracelore_network::{NONE, Network, Pass, State, Target};
 use super::{Lessons, LstmOptions, SavedNetwork, piece_length, train};
 use crate::models::cases::{Cases, Encoded, Span, Step};
 use crate::models::encoding::Shape;
-use crate::words::thousands;
+use crate::models::training::FEWER_TYPES;
 use crate::{Error, Progress, Result};
 
 /// Every position has a score for every event type, so time and memory grow with their number.
@@ -114,12 +114,7 @@ impl Outlook<'_> {
 impl Predictor {
     pub fn learn(cases: &Cases, options: &LstmOptions, seed: u64, progress: &dyn Progress) -> Result<Self> {
         let (shape, longest) = (cases.shape(), piece_length(cases.event_count()));
-        if shape.symbols > MAX_EVENT_TYPES {
-            let [found, limit] = [shape.symbols, MAX_EVENT_TYPES].map(thousands);
-            return Err(Error::Unsuitable(format!(
-                "the log has {found} event types and an LSTM's limit is {limit}; choose a column with fewer values with --event"
-            )));
-        }
+        Error::check_limit(shape.symbols, MAX_EVENT_TYPES, "event types for the LSTM", FEWER_TYPES)?;
         let [inputs, classes, details] = sizes(shape);
         let sizes = tracelore_network::Shape { details, ..options.shape(inputs, classes)? };
         let spans: Vec<Span> = cases.spans.iter().flat_map(|span| span.pieces(longest)).collect();

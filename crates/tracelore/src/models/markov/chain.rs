@@ -1,7 +1,4 @@
-//! A fitted Markov chain.
-//!
-//! Probabilities are the counts' shares, backed off as Witten and Bell do: a context that was followed by `t`
-//! different outcomes gives `t` pseudo-counts to the next shorter context.
+//! A fitted Markov chain. Probabilities are the counts' shares, backed off as Witten and Bell do.
 
 use foldhash::HashMap;
 
@@ -15,7 +12,7 @@ use crate::models::encoding::{Encoding, Shape};
 use crate::models::graph::Graph;
 use crate::models::process::{Process, Terms};
 use crate::models::step_delays::StepDelays;
-use crate::stats::posterior;
+use crate::stats::{WittenBell, posterior};
 use crate::words::count;
 
 #[derive(Clone, Debug)]
@@ -45,22 +42,18 @@ impl Chain {
 
         // An occurrence of a run is one of each of its suffixes too.
         let mut occurrences: Vec<f64> = grams.iter().map(|gram| gram.count.into()).collect();
-        let (mut followers, mut kinds) = (vec![0.0; grams.len()], vec![0.0; grams.len()]);
         for (id, gram) in grams.iter().enumerate().skip(1).rev() {
             occurrences[gram.suffix as usize] += occurrences[id];
-            followers[gram.prefix as usize] += occurrences[id];
-            kinds[gram.prefix as usize] += f64::from(occurrences[id] > 0.0);
         }
-        let left_over =
-            |id: usize| if id == 0 || kinds[id] == 0.0 { 1.0 } else { kinds[id] / (followers[id] + kinds[id]) };
+        let prefixes = grams.iter().map(|gram| gram.prefix as usize);
+        let smoothing = WittenBell::new(grams.len(), prefixes.zip(occurrences.iter().copied()).skip(1));
+        let left_over = |id: usize| if id == 0 { 1.0 } else { smoothing.left_over(id) };
         let mut probability = vec![0.0; grams.len()];
         for (id, gram) in grams.iter().enumerate().skip(1) {
-            let prefix = gram.prefix as usize;
             probability[id] = if gram.prefix == ROOT {
                 background.outcomes.get(gram.last.index()).copied().unwrap_or(0.0)
             } else {
-                occurrences[id] / (followers[prefix] + kinds[prefix]).max(1.0)
-                    + left_over(prefix) * probability[gram.suffix as usize]
+                smoothing.probability(gram.prefix as usize, occurrences[id], probability[gram.suffix as usize])
             };
         }
         let ln_delays = (counts.delays.iter())
@@ -74,11 +67,7 @@ impl Chain {
         Self { counts, shape, background, ln_probability, ln_left_over, ln_delays }
     }
 
-    pub fn save(&self) -> SavedChain {
-        self.counts.save()
-    }
-
-    pub fn load(saved: SavedChain, shape: Shape) -> Option<Self> {
+    pub fn of_saved(saved: SavedChain, shape: Shape) -> Option<Self> {
         Some(Self::new(Counts::load(saved, shape)?, shape))
     }
 

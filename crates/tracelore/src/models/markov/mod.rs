@@ -11,7 +11,9 @@ pub(crate) use chain::Chain;
 pub(crate) use counts::SavedChain;
 
 use super::cases::Cases;
+use super::encoding::Encoding;
 use super::encoding::Shape;
+use super::kinds::Kind;
 use super::process::Process;
 use crate::{Error, Progress, Result};
 use counts::Counts;
@@ -40,9 +42,22 @@ impl MarkovOptions {
     }
 }
 
-pub(crate) fn learn(cases: &Cases, options: &MarkovOptions, seed: u64, progress: &dyn Progress) -> Result<Chain> {
-    let order = options.order_or(|| choose_order(&cases.sample(SAMPLED_EVENTS, seed), seed, progress))?;
-    Ok(from_counts(vec![count(cases, order)], cases.shape()))
+impl Kind for Chain {
+    type Options = MarkovOptions;
+    type Saved = SavedChain;
+
+    fn learn(cases: &Cases, options: &MarkovOptions, seed: u64, progress: &dyn Progress) -> Result<Self> {
+        let order = options.order_or(|| choose_order(&cases.sample(SAMPLED_EVENTS, seed), seed, progress))?;
+        Ok(from_counts(vec![count(cases, order)], cases.shape()))
+    }
+
+    fn save(&self) -> SavedChain {
+        self.counts.save()
+    }
+
+    fn load(saved: SavedChain, encoding: &Encoding) -> Option<Self> {
+        Self::of_saved(saved, encoding.shape())
+    }
 }
 
 pub(crate) fn count(cases: &Cases, order: usize) -> SavedChain {
@@ -55,7 +70,7 @@ pub(crate) fn from_counts(parts: Vec<SavedChain>, shape: Shape) -> Chain {
     parts
         .into_iter()
         .reduce(SavedChain::plus)
-        .and_then(|sum| Chain::load(sum, shape))
+        .and_then(|sum| Chain::of_saved(sum, shape))
         .expect("counted rows fit their shape")
 }
 

@@ -78,8 +78,8 @@ impl IdKind {
     pub fn suggestion(&self) -> String {
         let (ids, example, share) = (count(self.distinct, "id"), quoted(&self.example), percent(self.share));
         format!(
-            "--case-pattern '{}' would make cases of {ids} such as {example}, on {share} of the first lines.",
-            self.pattern.as_str().replace('\'', r"\x27")
+            "⟨case_pattern={}⟩ would make cases of {ids} such as {example}, on {share} of the first lines.",
+            self.pattern.as_str().replace('\'', r"\x27").replace('⟩', r"\x{27e9}")
         )
     }
 }

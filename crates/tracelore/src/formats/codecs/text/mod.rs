@@ -89,9 +89,9 @@ enum Lines {
     Given(Regex),
 }
 
-fn compiled(pattern: &str, flag: &str) -> Result<Regex, Fault> {
+fn compiled(pattern: &str, option: &str) -> Result<Regex, Fault> {
     Regex::new(pattern)
-        .map_err(|error| Fault::Other(crate::Error::Usage(format!("{flag} is not a regular expression: {error}"))))
+        .map_err(|error| Fault::Other(crate::Error::Usage(format!("{option} is not a regular expression: {error}"))))
 }
 
 impl RawText {
@@ -105,20 +105,20 @@ impl RawText {
         let head = Block { text: &without_colours(head.text), ..head };
         let sample: Vec<&str> = head.lines().map(|(_, line)| line).take(SAMPLED_LINES).collect();
         let lines = match options.text.pattern.as_ref().or(earlier.and_then(|earlier| earlier.pattern.as_ref())) {
-            Some(pattern) => Lines::Given(compiled(pattern, "--pattern")?),
+            Some(pattern) => Lines::Given(compiled(pattern, "⟨pattern⟩")?),
             None => Lines::Found(LineLayout::of(&sample, earlier.and_then(|earlier| earlier.header_fields))),
         };
         let (mut remark, mut notes) = (None, Vec::new());
         let case_pattern = match (&options.text.case_pattern, earlier, &lines) {
-            (Some(given), ..) => Some(compiled(given, "--case-pattern")?),
+            (Some(given), ..) => Some(compiled(given, "⟨case_pattern⟩")?),
             (None, Some(earlier), _) => {
-                earlier.case_pattern.as_ref().map(|pattern| compiled(pattern, "--case-pattern")).transpose()?
+                earlier.case_pattern.as_ref().map(|pattern| compiled(pattern, "⟨case_pattern⟩")).transpose()?
             }
             (None, None, Lines::Found(layout)) if options.columns.case.is_none() => {
                 let entries: Vec<&str> = sample.iter().copied().filter(|line| layout.split(line).is_some()).collect();
                 let (chosen, others) = ids::choose(&entries);
                 remark = chosen.as_ref().map(|kind| {
-                    format!("Cases are ids such as {}. --case-pattern chooses others.", quoted(&kind.example))
+                    format!("Cases are ids such as {}. ⟨case_pattern⟩ chooses others.", quoted(&kind.example))
                 });
                 notes.extend(others.iter().map(ids::IdKind::suggestion));
                 chosen.map(|kind| kind.pattern)

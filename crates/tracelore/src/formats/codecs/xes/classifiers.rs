@@ -29,7 +29,7 @@ impl Classifiers {
     /// The keys of the classifier called `name`, given the `fields` that events have.
     pub fn keys(&self, name: &str, fields: &[String]) -> Result<Vec<String>, Problem> {
         let (_, keys) = self.0.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let others = self.list().unwrap_or_else(|| "none, so use --event".to_owned());
+            let others = self.list().unwrap_or_else(|| "none, so use ⟨event⟩".to_owned());
             format!("there is no classifier {}; the file has {others}", quoted(name))
         })?;
         // The standard puts a key with spaces in single quotes, but older files leave it bare.

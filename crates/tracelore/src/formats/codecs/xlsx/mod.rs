@@ -44,7 +44,7 @@ fn open(bytes: Bytes, options: &ReadOptions, progress: &dyn Progress) -> Result<
     let [sheet] = wanted[..] else {
         let all: Vec<String> = book.sheets.iter().map(|sheet| quoted(&sheet.name)).collect();
         return Err(Fault::in_file(format!(
-            "it is not clear which sheet holds the log; choose with --sheet, from {}",
+            "it is not clear which sheet holds the log; choose with ⟨sheet⟩, from {}",
             all.join(", ")
         )));
     };

@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use super::suffixes::{Suffixes, Verdicts};
 use crate::log::Symbol;
 use crate::models::automaton::cells::Cell;
+use crate::models::automaton::corpus::{Corpus, Token};
 use crate::models::automaton::frontier::{EdgeId, Frontier, Summary};
 use crate::models::automaton::routes::{MISSING, StateId};
-use crate::models::automaton::tape::{Tape, Token};
 use crate::stats::ln_rising;
 
 /// The chance assumed that a transition has no guard waiting to be found.
@@ -22,9 +22,9 @@ const TOLERATED: f64 = 0.1;
 
 impl Summary for Verdicts {
     #[inline]
-    fn add(&mut self, tape: &Tape, token: Token) {
-        if !tape.is_event(token) {
-            self[usize::from(token.symbol == tape.shape.end())] += 1;
+    fn add(&mut self, corpus: &Corpus, token: Token) {
+        if !corpus.is_event(token) {
+            self[usize::from(token.symbol == corpus.shape.end())] += 1;
         }
     }
 }
@@ -68,8 +68,8 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(tape: &Tape, suffixes: &'a Suffixes, is_tolerant: bool) -> Self {
-        Self { suffixes, is_timed: tape.cells.len() > 1, is_tolerant, subtrees: Vec::new(), arrivals: Vec::new() }
+    pub fn new(corpus: &Corpus, suffixes: &'a Suffixes, is_tolerant: bool) -> Self {
+        Self { suffixes, is_timed: corpus.cells.len() > 1, is_tolerant, subtrees: Vec::new(), arrivals: Vec::new() }
     }
 
     /// Must be called when an edge loses suffixes.
@@ -116,13 +116,13 @@ impl<'a> Judge<'a> {
     ///
     /// Minus infinity if cases with different labels could then never be parted.
     pub fn merged(&mut self, frontier: &Frontier<Verdicts>, edge: EdgeId, red: StateId) -> f64 {
-        let (tape, suffixes, mut arrivals) = (frontier.tape, self.suffixes, std::mem::take(&mut self.arrivals));
+        let (corpus, suffixes, mut arrivals) = (frontier.corpus, self.suffixes, std::mem::take(&mut self.arrivals));
         arrivals.clear();
         for &start in &frontier.edge(edge).suffixes {
             let (mut state, mut at) = (red, start);
             let arrival = loop {
-                let token = tape.at(at);
-                if !tape.is_event(token) {
+                let token = corpus.at(at);
+                if !corpus.is_event(token) {
                     break (Place::Red(state), 0, at);
                 }
                 let next = frontier.routes.get(state, token);
@@ -199,7 +199,7 @@ impl<'a> Judge<'a> {
             .suffixes
             .iter()
             .zip(members)
-            .map(|(&at, group)| (frontier.tape.at(at - 1).cell, group, self.suffixes.side(at)))
+            .map(|(&at, group)| (frontier.corpus.at(at - 1).cell, group, self.suffixes.side(at)))
             .collect();
         by_cell.sort_unstable();
         let (mut earlier, mut evidence, mut splits) = (vec![[0, 0]; groups.len()], 0.0, Vec::new());

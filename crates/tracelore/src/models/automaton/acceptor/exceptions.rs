@@ -1,23 +1,25 @@
 //! Making a nearly right structure agree with every case.
 
 use super::suffixes::{Suffixes, Verdicts};
+use crate::models::automaton::corpus::{Corpus, Token};
 use crate::models::automaton::routes::{Guard, Routes, StateId};
-use crate::models::automaton::tape::{Tape, Token};
 
 /// Gives each case that is outvoted in its last state a path of its own, through copies of the states on its way.
 ///
 /// None if that would take more than `max_states`. Every transition that a case fires must be in `routes`.
 pub(super) fn with_exceptions(
     mut routes: Routes,
-    tape: &Tape,
+    corpus: &Corpus,
     suffixes: &Suffixes,
     max_states: usize,
 ) -> Option<Routes> {
-    let events = |start: u32| tape.tokens[start as usize..].iter().copied().take_while(|&token| tape.is_event(token));
+    let events =
+        |start: u32| corpus.tokens[start as usize..].iter().copied().take_while(|&token| corpus.is_event(token));
     let last_states: Vec<StateId> =
-        tape.starts.iter().map(|&start| events(start).fold(0, |state, token| routes.get(state, token))).collect();
+        corpus.starts.iter().map(|&start| events(start).fold(0, |state, token| routes.get(state, token))).collect();
     let mut verdicts = vec![Verdicts::default(); routes.states()];
-    tape.starts
+    corpus
+        .starts
         .iter()
         .zip(&last_states)
         .for_each(|(&start, &state)| verdicts[state as usize][suffixes.side(start)] += 1);
@@ -26,7 +28,7 @@ pub(super) fn with_exceptions(
         (accepted > rejected) != suffixes.accepted[start as usize]
     };
     let outvoted: Vec<u32> =
-        tape.starts.iter().zip(&last_states).filter(is_outvoted).map(|(&start, _)| start).collect();
+        corpus.starts.iter().zip(&last_states).filter(is_outvoted).map(|(&start, _)| start).collect();
     if outvoted.is_empty() {
         return Some(routes);
     }
@@ -39,7 +41,7 @@ pub(super) fn with_exceptions(
             let mut next = routes.get(state, token);
             if next <= shared_start {
                 next = routes.copy_state(next);
-                divert(&mut routes, state, token, next, tape.cells.len());
+                divert(&mut routes, state, token, next, corpus.cells.len());
             }
             state = next;
         }

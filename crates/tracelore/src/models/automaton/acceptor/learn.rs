@@ -8,10 +8,10 @@ use super::{Acceptor, rti};
 use crate::log::label::verdict;
 use crate::log::{Censoring, Log};
 use crate::models::automaton::cells::Cells;
+use crate::models::automaton::corpus::Corpus;
 use crate::models::automaton::count::count;
 use crate::models::automaton::refine;
 use crate::models::automaton::routes::Routes;
-use crate::models::automaton::tape::Tape;
 use crate::models::cases::Cases;
 use crate::models::training::Training;
 use crate::models::{Endings, LearnOptions};
@@ -50,9 +50,9 @@ impl Acceptor {
         }
         let cases = training.cases();
         let cells = parting_cells(&cases).map_err(|pair| contradiction(log, pair.map(|place| chosen[place])))?;
-        let tape = Tape::with_empty_cases(&cases, &cells);
-        progress.begin("Learning the acceptor", Some(tape.starts.len() as u64));
-        let mut states = count(&structure(&tape, options.seed, progress)?, &cells, &cases);
+        let corpus = Corpus::with_empty_cases(&cases, &cells);
+        progress.begin("Learning the acceptor", Some(corpus.starts.len() as u64));
+        let mut states = count(&structure(&corpus, options.seed, progress)?, &cells, &cases);
         (states[0].starts, states[0].ends) = (0, states[0].ends + cases.empty_count());
         Ok(Self { encoding: training.encoding, states })
     }
@@ -62,28 +62,28 @@ impl Acceptor {
 ///
 /// RTI never goes back on a merge, so one guard that it misses costs many states. A run that puts up with
 /// disagreement, and is then refined, finds such guards later.
-fn structure(tape: &Tape, seed: u64, progress: &dyn Progress) -> Result<Routes> {
-    let suffixes = Suffixes::of(tape);
-    let exact = || rti::learn(tape, &suffixes, false, usize::MAX, progress);
-    if tape.cells.len() == 1 {
+fn structure(corpus: &Corpus, seed: u64, progress: &dyn Progress) -> Result<Routes> {
+    let suffixes = Suffixes::of(corpus);
+    let exact = || rti::learn(corpus, &suffixes, false, usize::MAX, progress);
+    if corpus.cells.len() == 1 {
         return exact();
     }
     let refined = || {
-        let rough = rti::learn(tape, &suffixes, true, refine::state_limit(tape), &Quiet::new(progress))?;
-        refine::fit_labels(tape, rough, seed, progress)
+        let rough = rti::learn(corpus, &suffixes, true, refine::state_limit(corpus), &Quiet::new(progress))?;
+        refine::fit_labels(corpus, rough, seed, progress)
     };
     let (exact, refined) = rayon::join(exact, refined);
     let (exact, refined) = (exact?, refined?);
     // Exceptions are private paths that spoil no other case, so they may take somewhat more states.
-    Ok(with_exceptions(refined, tape, &suffixes, 2 * exact.states()).unwrap_or(exact))
+    Ok(with_exceptions(refined, corpus, &suffixes, 2 * exact.states()).unwrap_or(exact))
 }
 
 /// Cells that tell apart any two cases with different labels. The error is two cases that nothing tells apart.
 fn parting_cells(cases: &Cases) -> Result<Cells, [usize; 2]> {
     let mut cells = Cells::fine(cases);
     loop {
-        let tape = Tape::with_empty_cases(cases, &cells);
-        let clashes = Suffixes::of(&tape).clashes(&tape);
+        let corpus = Corpus::with_empty_cases(cases, &cells);
+        let clashes = Suffixes::of(&corpus).clashes(&corpus);
         let Some(&first) = clashes.first() else { return Ok(cells) };
         let parting_delay = |pair: [usize; 2]| {
             let [one, other] = pair.map(|case| cases.encoded.steps(cases.spans[case]));
@@ -115,7 +115,7 @@ fn contradiction(log: &Log, pair: [usize; 2]) -> Error {
 pub(super) fn verdicts(log: &Log, options: &AcceptorOptions) -> Result<Vec<(usize, bool)>> {
     if log.label(0).is_none() {
         return Err(Error::Unsuitable(
-            "the cases have no labels; name their column with --label, or use an Abbadingo file".to_owned(),
+            "the cases have no labels; name their column with ⟨label⟩, or use an Abbadingo file".to_owned(),
         ));
     }
     let mut labelled = Vec::new();
@@ -127,7 +127,7 @@ pub(super) fn verdicts(log: &Log, options: &AcceptorOptions) -> Result<Vec<(usiz
                 case,
                 verdict(label).ok_or_else(|| {
                     Error::Unsuitable(format!(
-                        "{} is not known as a label for or against; name the label to accept with --positive",
+                        "{} is not known as a label for or against; name the label to accept with ⟨positive⟩",
                         quoted(label)
                     ))
                 })?,
@@ -145,7 +145,7 @@ fn labelled_cases(log: &Log, options: &AcceptorOptions, progress: &dyn Progress)
             let found: BTreeSet<&str> = log.labels.iter().collect();
             let found: Vec<String> = found.into_iter().take(10).map(quoted).collect();
             return Err(Error::Unsuitable(format!(
-                "no case is labelled as one to {name}; name the label to accept with --positive, from {}",
+                "no case is labelled as one to {name}; name the label to accept with ⟨positive⟩, from {}",
                 found.join(", ")
             )));
         }

@@ -3,9 +3,9 @@
 use super::evidence::Judge;
 use super::suffixes::{Suffixes, Verdicts};
 use crate::models::automaton::cells::Cell;
+use crate::models::automaton::corpus::Corpus;
 use crate::models::automaton::frontier::{EdgeId, Frontier};
 use crate::models::automaton::routes::{Routes, StateId};
-use crate::models::automaton::tape::Tape;
 use crate::{Progress, Result};
 
 /// Merges are compared among this many of the busiest blue edges, as long as that costs no more than [`PAIRS`] tests.
@@ -20,13 +20,14 @@ enum Move {
 
 /// A structure in which no state has both labels, unless it is `tolerant`. That one stops at `max_states`.
 pub(super) fn learn(
-    tape: &Tape,
+    corpus: &Corpus,
     suffixes: &Suffixes,
     tolerant: bool,
     max_states: usize,
     progress: &dyn Progress,
 ) -> Result<Routes> {
-    let (mut frontier, mut judge) = (Frontier::new(tape, Verdicts::default()), Judge::new(tape, suffixes, tolerant));
+    let (mut frontier, mut judge) =
+        (Frontier::new(corpus, Verdicts::default()), Judge::new(corpus, suffixes, tolerant));
     let mut settled = 0;
     while frontier.states.len() < max_states
         && let Some((edge, chosen)) = choose(&mut frontier, &mut judge)
@@ -45,7 +46,7 @@ pub(super) fn learn(
 
 /// A split or a new state where one is called for, and otherwise the merge with the most evidence.
 fn choose(frontier: &mut Frontier<Verdicts>, judge: &mut Judge) -> Option<(EdgeId, Move)> {
-    let is_timed = frontier.tape.cells.len() > 1;
+    let is_timed = frontier.corpus.cells.len() > 1;
     let states = frontier.states.len();
     // A rare transition seems to need a state of its own when it only lacks the cases that would show its guard.
     let fringe =

@@ -1,4 +1,4 @@
-//! The tape's suffixes, numbered so that equal ones have equal numbers.
+//! The corpus's suffixes, numbered so that equal ones have equal numbers.
 //!
 //! Two cases in a blue subtree end in the same state just if their suffixes have the same symbols, so these numbers
 //! stand in for the tree.
@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use crate::log::Symbol;
-use crate::models::automaton::tape::{Tape, Token};
+use crate::models::automaton::corpus::{Corpus, Token};
 
 /// How many cases were rejected, and how many accepted.
 pub(super) type Verdicts = [u32; 2];
@@ -23,11 +23,11 @@ pub(super) struct Suffixes {
 }
 
 impl Suffixes {
-    pub fn of(tape: &Tape) -> Self {
+    pub fn of(corpus: &Corpus) -> Self {
         let numbered = |key: fn(Token) -> (Symbol, u16)| {
             let mut numbers = HashMap::default();
             backwards(
-                tape,
+                corpus,
                 |_| 0,
                 |token, rest| {
                     let next = numbers.len() as u32 + 1;
@@ -38,8 +38,8 @@ impl Suffixes {
         Self {
             by_symbols: numbered(|token| (token.symbol, 0)),
             by_tokens: numbered(|token| (token.symbol, token.cell)),
-            lengths: backwards(tape, |_| 0, |_, rest| rest + 1),
-            accepted: backwards(tape, |mark| mark.symbol == tape.shape.end(), |_, rest| rest),
+            lengths: backwards(corpus, |_| 0, |_, rest| rest + 1),
+            accepted: backwards(corpus, |mark| mark.symbol == corpus.shape.end(), |_, rest| rest),
         }
     }
 
@@ -49,11 +49,11 @@ impl Suffixes {
         self.accepted[position as usize].into()
     }
 
-    /// Pairs of cases, as places among the tape's starts, that have the same tokens but not the same label.
-    pub fn clashes(&self, tape: &Tape) -> Vec<[usize; 2]> {
+    /// Pairs of cases, as places among the corpus's starts, that have the same tokens but not the same label.
+    pub fn clashes(&self, corpus: &Corpus) -> Vec<[usize; 2]> {
         let mut seen: HashMap<u32, [Option<usize>; 2]> = HashMap::default();
         let mut clashes = Vec::new();
-        for (case, &start) in tape.starts.iter().enumerate() {
+        for (case, &start) in corpus.starts.iter().enumerate() {
             let (firsts, side) = (seen.entry(self.by_tokens[start as usize]).or_default(), self.side(start));
             clashes.extend(firsts[1 - side].map(|other| [other, case]));
             firsts[side].get_or_insert(case);
@@ -64,13 +64,13 @@ impl Suffixes {
 
 /// A value for each position, made from its token and the value after it.
 fn backwards<T: Copy + Default>(
-    tape: &Tape,
+    corpus: &Corpus,
     at_mark: impl Fn(Token) -> T,
     mut at_event: impl FnMut(Token, T) -> T,
 ) -> Vec<T> {
-    let (mut values, mut value) = (vec![T::default(); tape.tokens.len()], T::default());
-    for (place, &token) in values.iter_mut().zip(&tape.tokens).rev() {
-        value = if tape.is_event(token) { at_event(token, value) } else { at_mark(token) };
+    let (mut values, mut value) = (vec![T::default(); corpus.tokens.len()], T::default());
+    for (place, &token) in values.iter_mut().zip(&corpus.tokens).rev() {
+        value = if corpus.is_event(token) { at_event(token, value) } else { at_mark(token) };
         *place = value;
     }
     values

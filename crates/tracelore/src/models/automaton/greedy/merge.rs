@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tally::Tally;
+use super::state_counts::StateCounts;
 use super::{ENOUGH, Tester};
 use crate::models::automaton::frontier::{EdgeId, Frontier};
 use crate::models::automaton::routes::{MISSING, StateId};
@@ -19,8 +19,8 @@ enum Partner<'a> {
 
 impl Tester {
     /// The red state that `edge` can be merged into with the highest p-value, and the logarithm of that.
-    pub(super) fn best_merge(&mut self, frontier: &Frontier<Tally>, edge: EdgeId) -> Option<(StateId, f64)> {
-        self.root.recount(frontier.tape, frontier.edge(edge).suffixes.iter().copied());
+    pub(super) fn best_merge(&mut self, frontier: &Frontier<StateCounts>, edge: EdgeId) -> Option<(StateId, f64)> {
+        self.root.recount(frontier.corpus, frontier.edge(edge).suffixes.iter().copied());
         let mut best: Option<(StateId, f64)> = None;
         for (red, tally) in (0..).zip(&frontier.states) {
             let mut test = tally.compare(&self.root);
@@ -36,17 +36,17 @@ impl Tester {
     }
 
     /// The evidence from all pairs but the first.
-    pub(super) fn below(&mut self, frontier: &Frontier<Tally>, edge: EdgeId, red: StateId) -> GTest {
-        let tape = frontier.tape;
+    pub(super) fn below(&mut self, frontier: &Frontier<StateCounts>, edge: EdgeId, red: StateId) -> GTest {
+        let corpus = frontier.corpus;
         let mut test = GTest::default();
         let mut pairs = vec![(Partner::Red(red), Cow::Borrowed(&frontier.edge(edge).suffixes[..]), 1)];
         while let Some((partner, suffixes, level)) = pairs.pop() {
             if level > 1 {
-                self.first.recount(tape, suffixes.iter().copied());
+                self.first.recount(corpus, suffixes.iter().copied());
                 let other = match &partner {
                     Partner::Red(state) => &frontier.states[*state as usize],
                     Partner::Tree(others) => {
-                        self.second.recount(tape, others.iter().copied());
+                        self.second.recount(corpus, others.iter().copied());
                         &self.second
                     }
                 };
@@ -59,13 +59,13 @@ impl Tester {
                 continue;
             }
             let going_on = |positions: &'_ [u32]| -> Vec<u32> {
-                positions.iter().copied().filter(|&at| tape.is_event(tape.at(at))).collect()
+                positions.iter().copied().filter(|&at| corpus.is_event(corpus.at(at))).collect()
             };
             let is_large = |(_, group): &(u32, Vec<u32>)| group.len() >= ENOUGH as usize;
             match partner {
                 Partner::Red(state) => {
                     let by_edge =
-                        going_on(&suffixes).into_iter().map(|at| (frontier.routes.get(state, tape.at(at)), at + 1));
+                        going_on(&suffixes).into_iter().map(|at| (frontier.routes.get(state, corpus.at(at)), at + 1));
                     for (id, group) in
                         self.grouper.group(by_edge.filter(|&(id, _)| id != MISSING)).into_iter().filter(is_large)
                     {
@@ -82,7 +82,7 @@ impl Tester {
                     let mut by_symbol = |positions: &[u32]| {
                         let mut groups = self
                             .grouper
-                            .group(going_on(positions).into_iter().map(|at| (tape.at(at).symbol.into(), at + 1)));
+                            .group(going_on(positions).into_iter().map(|at| (corpus.at(at).symbol.into(), at + 1)));
                         groups.retain(is_large);
                         groups
                     };

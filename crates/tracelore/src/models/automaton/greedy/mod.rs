@@ -2,16 +2,16 @@
 
 mod merge;
 mod split;
-mod tally;
+mod state_counts;
 #[cfg(test)]
 mod tests;
 
+use super::corpus::Corpus;
 use super::frontier::{EdgeId, Frontier, Grouper};
 use super::routes::{Routes, StateId};
-use super::tape::Tape;
 use crate::stats::POOLED_BELOW;
 use crate::{Progress, Result};
-use tally::Tally;
+use state_counts::StateCounts;
 
 /// Below the first pair, states are compared only if both were visited this often. Fewer would all be pooled.
 const ENOUGH: u32 = POOLED_BELOW;
@@ -33,30 +33,30 @@ pub(super) struct Rules {
 /// Scratch space for the tests.
 struct Tester {
     levels: usize,
-    root: Tally,
-    first: Tally,
-    second: Tally,
+    root: StateCounts,
+    first: StateCounts,
+    second: StateCounts,
     grouper: Grouper,
 }
 
 impl Tester {
-    fn new(tape: &Tape, levels: usize) -> Self {
-        let blank = || Tally::new(tape);
+    fn new(corpus: &Corpus, levels: usize) -> Self {
+        let blank = || StateCounts::new(corpus);
         Self { levels, root: blank(), first: blank(), second: blank(), grouper: Grouper::default() }
     }
 
     /// The red state that best predicts what follows `edge`, for when a test cannot decide.
-    fn likeliest(&mut self, frontier: &Frontier<Tally>, edge: EdgeId) -> StateId {
-        self.root.recount(frontier.tape, frontier.edge(edge).suffixes.iter().copied());
+    fn likeliest(&mut self, frontier: &Frontier<StateCounts>, edge: EdgeId) -> StateId {
+        self.root.recount(frontier.corpus, frontier.edge(edge).suffixes.iter().copied());
         let scores = (0..).zip(&frontier.states).map(|(state, tally)| (state, tally.predicts(&self.root)));
         scores.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |(state, _)| state)
     }
 }
 
-pub(super) fn learn(tape: &Tape, rules: Rules, progress: &dyn Progress) -> Result<Routes> {
-    let mut frontier = Frontier::new(tape, Tally::new(tape));
-    frontier.states[0].starts = tape.starts.len() as u32;
-    let mut tester = Tester::new(tape, if rules.corrected { CORRECTED_LEVELS } else { PAPER_LEVELS });
+pub(super) fn learn(corpus: &Corpus, rules: Rules, progress: &dyn Progress) -> Result<Routes> {
+    let mut frontier = Frontier::new(corpus, StateCounts::new(corpus));
+    frontier.states[0].starts = corpus.starts.len() as u32;
+    let mut tester = Tester::new(corpus, if rules.corrected { CORRECTED_LEVELS } else { PAPER_LEVELS });
     let ln_level = |tests: f64| (rules.significance / if rules.corrected { tests } else { 1.0 }).ln();
     let mut settled = 0;
     while let Some(edge) = frontier.most_visited() {

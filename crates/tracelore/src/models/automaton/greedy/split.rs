@@ -2,7 +2,7 @@
 //!
 //! Each state of the subtree is swept once in order of delay, which scores every threshold.
 
-use super::tally::Tally;
+use super::state_counts::StateCounts;
 use super::{ENOUGH, Tester};
 use crate::models::automaton::cells::Cell;
 use crate::models::automaton::frontier::{EdgeId, Frontier, Summary};
@@ -18,12 +18,12 @@ pub(super) struct Split {
 
 impl Tester {
     /// The split of `edge` with the lowest p-value.
-    pub(super) fn best_split(&mut self, frontier: &Frontier<Tally>, edge: EdgeId) -> Option<Split> {
-        let (tape, suffixes) = (frontier.tape, &frontier.edge(edge).suffixes);
-        if tape.cells.len() == 1 || suffixes.len() < ENOUGH as usize {
+    pub(super) fn best_split(&mut self, frontier: &Frontier<StateCounts>, edge: EdgeId) -> Option<Split> {
+        let (corpus, suffixes) = (frontier.corpus, &frontier.edge(edge).suffixes);
+        if corpus.cells.len() == 1 || suffixes.len() < ENOUGH as usize {
             return None;
         }
-        let mut by_cell = self.grouper.group(suffixes.iter().map(|&at| (tape.at(at - 1).cell.into(), at)));
+        let mut by_cell = self.grouper.group(suffixes.iter().map(|&at| (corpus.at(at - 1).cell.into(), at)));
         by_cell.sort_unstable_by_key(|(cell, _)| *cell);
         // Each suffix with the rank of its cell. Threshold r lies just above rank r.
         let ranked = (0..).zip(&by_cell).flat_map(|(rank, (_, group))| group.iter().map(move |&at| (rank, at)));
@@ -32,10 +32,10 @@ impl Tester {
         let (mut starts, mut stops) = (vec![GTest::default(); by_cell.len()], vec![GTest::default(); by_cell.len()]);
         while let Some((members, level)) = states.pop() {
             let (whole, earlier) = (&mut self.first, &mut self.second);
-            whole.recount(tape, members.iter().map(|&(_, at)| at));
-            earlier.recount(tape, []);
+            whole.recount(corpus, members.iter().map(|&(_, at)| at));
+            earlier.recount(corpus, []);
             for (&(rank, at), &(next_rank, _)) in members.iter().zip(&members[1..]) {
-                earlier.add(tape, tape.at(at));
+                earlier.add(corpus, corpus.at(at));
                 if next_rank != rank && (level == 1 || earlier.total.min(whole.total - earlier.total) >= ENOUGH) {
                     let test = whole.compare_part(earlier);
                     starts[rank as usize] += test;
@@ -43,8 +43,9 @@ impl Tester {
                 }
             }
             if level < self.levels {
-                let going_on = members.into_iter().filter(|&(_, at)| tape.is_event(tape.at(at)));
-                let groups = self.grouper.group(going_on.map(|(rank, at)| (tape.at(at).symbol.into(), (rank, at + 1))));
+                let going_on = members.into_iter().filter(|&(_, at)| corpus.is_event(corpus.at(at)));
+                let groups =
+                    self.grouper.group(going_on.map(|(rank, at)| (corpus.at(at).symbol.into(), (rank, at + 1))));
                 states.extend(
                     groups
                         .into_iter()

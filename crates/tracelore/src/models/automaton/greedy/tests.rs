@@ -2,7 +2,7 @@ use super::*;
 use crate::Silent;
 use crate::formats::{ReadOptions, read_from};
 use crate::models::automaton::cells::Cells;
-use crate::models::automaton::tape::Token;
+use crate::models::automaton::corpus::Token;
 use crate::models::training::Training;
 use crate::models::{Endings, LearnOptions};
 
@@ -17,13 +17,13 @@ fn example_3_of_the_paper() {
     let strings = [("x a", 10), ("x a a", 10), ("x a b", 20), ("x b", 10), ("y a a", 20), ("y b b", 20)];
     let training = training(&strings.map(|(string, times)| format!("{string}\n").repeat(times)).concat());
     let cells = Cells::fit(&training.cases());
-    let tape = Tape::new(&training.cases(), &cells);
-    let mut frontier = Frontier::new(&tape, Tally::new(&tape));
+    let corpus = Corpus::new(&training.cases(), &cells);
+    let mut frontier = Frontier::new(&corpus, StateCounts::new(&corpus));
     let [x, y] = [2, 3].map(crate::log::Symbol::new).map(|symbol| frontier.routes.get(0, Token { symbol, cell: 0 }));
     frontier.colour(x);
 
-    let mut tester = Tester::new(&tape, PAPER_LEVELS);
-    tester.root.recount(&tape, frontier.edge(y).suffixes.iter().copied());
+    let mut tester = Tester::new(&corpus, PAPER_LEVELS);
+    tester.root.recount(&corpus, frontier.edge(y).suffixes.iter().copied());
     let mut test = frontier.states[1].compare(&tester.root);
     test += tester.below(&frontier, y, 1);
     assert!((test.statistic - 38.19).abs() < 0.005, "{test:?}");
@@ -53,9 +53,9 @@ fn the_sweep_agrees_with_separate_tests() {
         rows.iter().map(|(delay, [one, two])| format!("3 x {delay} {} 0 {} 0\n", letter(*one), letter(*two))).collect();
     let training = training(&format!("300 3\n{text}"));
     let cells = Cells::fit(&training.cases());
-    let tape = Tape::new(&training.cases(), &cells);
-    let frontier = Frontier::new(&tape, Tally::new(&tape));
-    let found = Tester::new(&tape, PAPER_LEVELS).best_split(&frontier, 0).unwrap();
+    let corpus = Corpus::new(&training.cases(), &cells);
+    let frontier = Frontier::new(&corpus, StateCounts::new(&corpus));
+    let found = Tester::new(&corpus, PAPER_LEVELS).best_split(&frontier, 0).unwrap();
 
     let separately = |cut: u32| {
         let mut test = crate::stats::GTest::default();

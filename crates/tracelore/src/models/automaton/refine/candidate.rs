@@ -42,7 +42,7 @@ impl Default for Pricing {
 impl Pricing {
     /// A start state that leads only to a sink, and the pricing to go with it.
     pub fn with_sink(problem: &Problem, like: Self) -> (Routes, Self) {
-        let mut routes = Routes::new(2, problem.tape);
+        let mut routes = Routes::new(2, problem.corpus);
         problem.symbols().for_each(|symbol| (0..2).for_each(|state| routes.set(state, symbol, 1)));
         (routes, Self { sink: Some(1), ..like })
     }
@@ -64,18 +64,18 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    /// Runs the tape through `routes`. A missing transition leads to the start.
+    /// Runs the corpus through `routes`. A missing transition leads to the start.
     pub fn new(problem: &Problem, mut routes: Routes, mut pricing: Pricing) -> Self {
-        let (tape, row_length) = (problem.tape, problem.row_length());
-        let (mut path, mut counts) = (Vec::with_capacity(tape.tokens.len()), vec![0; routes.states() * row_length]);
+        let (corpus, row_length) = (problem.corpus, problem.row_length());
+        let (mut path, mut counts) = (Vec::with_capacity(corpus.tokens.len()), vec![0; routes.states() * row_length]);
         let mut state = 0;
         routes.fill_missing(0);
-        path.extend(tape.tokens.iter().zip(&problem.kind_at).map(|(&token, &kind)| {
+        path.extend(corpus.tokens.iter().zip(&problem.kind_at).map(|(&token, &kind)| {
             counts[state as usize * row_length + problem.columns[kind as usize] as usize] += 1;
-            let next = if tape.is_event(token) { routes.get(state, token) } else { 0 };
+            let next = if corpus.is_event(token) { routes.get(state, token) } else { 0 };
             std::mem::replace(&mut state, next) as u16
         }));
-        counts[row_length - 1] = tape.starts.len() as u32;
+        counts[row_length - 1] = corpus.starts.len() as u32;
         let mut visited: Vec<bool> = counts.chunks(row_length).map(|row| row.iter().any(|&count| count > 0)).collect();
         visited[0] = true;
         if visited.contains(&false) {
@@ -212,5 +212,5 @@ impl Candidate {
 
 /// The nats needed to say that there is a cut, and where.
 pub(super) fn cut_length(problem: &Problem) -> f64 {
-    (problem.tape.cells.len() as f64).ln() + CUT_SURCHARGE
+    (problem.corpus.cells.len() as f64).ln() + CUT_SURCHARGE
 }

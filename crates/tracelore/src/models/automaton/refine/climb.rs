@@ -19,7 +19,7 @@ const SURE_GROWTH: f64 = 25.0;
 const TRIAL_REAIMS: usize = 2;
 /// The work allowed to a climber, in positions times states. A billion take about a second.
 const BUDGET: f64 = 4e9;
-/// Running the tape through a structure costs as much as this many states do in a backward pass.
+/// Running the corpus through a structure costs as much as this many states do in a backward pass.
 const PASS_OVERHEAD: usize = 8;
 
 pub(super) struct Climber<'a> {

@@ -5,8 +5,8 @@ use super::candidate::{Candidate, LABEL_WEIGHT};
 use super::problem::{Goal, Problem, sorted_by_key};
 use crate::log::Symbol;
 use crate::models::automaton::cells::Cell;
+use crate::models::automaton::corpus::Token;
 use crate::models::automaton::routes::StateId;
-use crate::models::automaton::tape::Token;
 use crate::stats::posterior;
 
 /// The sums take no more floats than about this. Beyond it, neighbouring cells share a slot.
@@ -37,11 +37,11 @@ impl Slots {
         let state_at = |at: u32| usize::from(candidate.path[at as usize]);
         let positions = sorted_by_key(problem.by_kind.iter().copied(), candidate.states(), state_at);
         let (mut all, mut start, mut end): (Vec<Slot>, usize, usize) = (Vec::new(), 0, 0);
-        for alike in positions
-            .chunk_by(|&one, &next| problem.tape.at(one) == problem.tape.at(next) && state_at(one) == state_at(next))
-        {
+        for alike in positions.chunk_by(|&one, &next| {
+            problem.corpus.at(one) == problem.corpus.at(next) && state_at(one) == state_at(next)
+        }) {
             let (token, state, target) =
-                (problem.tape.at(alike[0]), state_at(alike[0]) as StateId, state_at(alike[0] + 1) as StateId);
+                (problem.corpus.at(alike[0]), state_at(alike[0]) as StateId, state_at(alike[0] + 1) as StateId);
             let joins = |last: &&mut Slot| {
                 (last.state, last.symbol, last.target) == (state, token.symbol, target) && end - start < least
             };
@@ -112,7 +112,7 @@ pub(super) fn gains(problem: &Problem, candidate: &Candidate, slots: &Slots) -> 
 
 /// Columns × states: the log-probability of each outcome and bin.
 pub(super) fn emissions(problem: &Problem, candidate: &Candidate) -> Vec<f32> {
-    let (shape, states, prior) = (problem.tape.shape, candidate.states(), candidate.prior(problem));
+    let (shape, states, prior) = (problem.corpus.shape, candidate.states(), candidate.prior(problem));
     let (background, weights, width) = (&prior.means.background, prior.weights, shape.bins + 1);
     let mut table = vec![0.0; problem.row_length() * states];
     for (state, row) in candidate.rows().enumerate() {
@@ -155,7 +155,7 @@ fn targets(problem: &Problem, candidate: &Candidate) -> (Vec<u16>, Vec<u32>) {
     let (states, routes) = (candidate.states() as StateId, &candidate.routes);
     let (mut table, mut rows) = (Vec::new(), Vec::new());
     for kinds in
-        problem.kinds.chunk_by(|one, next| one.symbol == next.symbol).filter(|kinds| problem.tape.is_event(kinds[0]))
+        problem.kinds.chunk_by(|one, next| one.symbol == next.symbol).filter(|kinds| problem.corpus.is_event(kinds[0]))
     {
         let mut cuts: Vec<Cell> =
             (0..states).flat_map(|state| routes.guards(state, kinds[0].symbol)).map(|guard| guard.first_cell).collect();

@@ -13,9 +13,9 @@ mod resize;
 mod shake;
 
 use super::cells::Cells;
+use super::corpus::Corpus;
 use super::greedy::{self, Rules};
 use super::routes::{Routes, StateId};
-use super::tape::Tape;
 use super::{AutomatonOptions, anchored};
 use crate::models::cases::Cases;
 use crate::progress::Quiet;
@@ -33,9 +33,9 @@ const FIRST_SAMPLE: usize = 300_000;
 const SAMPLE_GROWTH: usize = 8;
 const LARGEST_SAMPLE: usize = 4_000_000;
 
-/// The most states that the search can give `tape`.
-pub(super) fn state_limit(tape: &Tape) -> usize {
-    (MAX_COUNTS / problem::row_length(tape)).clamp(2, MAX_STATES)
+/// The most states that the search can give `corpus`.
+pub(super) fn state_limit(corpus: &Corpus) -> usize {
+    (MAX_COUNTS / problem::row_length(corpus)).clamp(2, MAX_STATES)
 }
 
 /// `patience` is the number of shakes in a row that may fail before a search gives up.
@@ -49,14 +49,14 @@ pub(super) fn learn(
 ) -> Result<Routes> {
     let (mut size, mut found) = (FIRST_SAMPLE, None);
     loop {
-        let tape = Tape::new(&anchored(&cases.sample(size, seed)), cells);
-        let problem = Problem::new(&tape, Goal::Events, rules.max_states.min(state_limit(&tape)));
+        let corpus = Corpus::new(&anchored(&cases.sample(size, seed)), cells);
+        let problem = Problem::new(&corpus, Goal::Events, rules.max_states.min(state_limit(&corpus)));
         let mut climber = Climber::new(&problem, progress);
         let best = if let Some((routes, pricing)) = found {
             climber.climb_from(routes, pricing)
         } else {
             let greedy =
-                greedy::learn(&tape, Rules { max_states: problem.max_states, ..rules }, &Quiet::new(progress))?;
+                greedy::learn(&corpus, Rules { max_states: problem.max_states, ..rules }, &Quiet::new(progress))?;
             search(&problem, climber.climb_from(greedy, Pricing::default()), patience, seed, progress)
         };
         progress.step(0)?;
@@ -68,8 +68,8 @@ pub(super) fn learn(
 }
 
 /// Searches from `routes` for the structure that best tells accepted cases from rejected ones.
-pub(super) fn fit_labels(tape: &Tape, routes: Routes, seed: u64, progress: &dyn Progress) -> Result<Routes> {
-    let problem = Problem::new(tape, Goal::Labels, state_limit(tape));
+pub(super) fn fit_labels(corpus: &Corpus, routes: Routes, seed: u64, progress: &dyn Progress) -> Result<Routes> {
+    let problem = Problem::new(corpus, Goal::Labels, state_limit(corpus));
     let first = Climber::new(&problem, progress).climb_from(routes, Pricing::default());
     let best = search(&problem, first, AutomatonOptions::default().patience, seed, progress);
     progress.step(0).map(|()| best.routes)
@@ -106,7 +106,7 @@ fn chain(problem: &Problem) -> Routes {
     let mut symbols: Vec<_> = problem.symbols().collect();
     symbols.sort_by(|&one, &other| shares[usize::from(other)].total_cmp(&shares[usize::from(one)]));
     let states = (symbols.len() + 1).min(problem.max_states);
-    let mut routes = Routes::new(states, problem.tape);
+    let mut routes = Routes::new(states, problem.corpus);
     for (rank, symbol) in symbols.into_iter().enumerate() {
         (0..states).for_each(|state| routes.set(state as StateId, symbol, (rank + 1).min(states - 1) as StateId));
     }

@@ -1,8 +1,8 @@
-//! A tape with the indexes that every pass of the search uses.
+//! A corpus with the indexes that every pass of the search uses.
 
 use crate::log::Symbol;
+use crate::models::automaton::corpus::{Corpus, Token};
 use crate::models::automaton::prior::{Counts, Means, Tallied};
-use crate::models::automaton::tape::{Tape, Token};
 
 /// What the states should predict.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +15,7 @@ pub(super) enum Goal {
 
 pub(super) struct Problem<'a> {
     pub goal: Goal,
-    pub tape: &'a Tape<'a>,
+    pub corpus: &'a Corpus<'a>,
     pub means: Means,
     /// The distinct tokens, in order of symbol and then cell.
     pub kinds: Vec<Token>,
@@ -29,14 +29,14 @@ pub(super) struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(tape: &'a Tape<'a>, goal: Goal, max_states: usize) -> Self {
-        let by_cell = sorted_by_key(0..tape.tokens.len() as u32, tape.cells.len(), |at| tape.at(at).cell.into());
-        let mut by_kind = sorted_by_key(by_cell.into_iter(), tape.shape.outcomes(), |at| tape.at(at).symbol.into());
-        let (mut kinds, mut kind_at, mut columns) = (Vec::new(), vec![0; tape.tokens.len()], Vec::new());
-        let mut totals = vec![0; row_length(tape)];
+    pub fn new(corpus: &'a Corpus<'a>, goal: Goal, max_states: usize) -> Self {
+        let by_cell = sorted_by_key(0..corpus.tokens.len() as u32, corpus.cells.len(), |at| corpus.at(at).cell.into());
+        let mut by_kind = sorted_by_key(by_cell.into_iter(), corpus.shape.outcomes(), |at| corpus.at(at).symbol.into());
+        let (mut kinds, mut kind_at, mut columns) = (Vec::new(), vec![0; corpus.tokens.len()], Vec::new());
+        let mut totals = vec![0; row_length(corpus)];
         for &at in &by_kind {
-            let token = tape.at(at);
-            let column = token.symbol.index() * (tape.shape.bins + 1) + tape.cells.bin(token.cell);
+            let token = corpus.at(at);
+            let column = token.symbol.index() * (corpus.shape.bins + 1) + corpus.cells.bin(token.cell);
             if kinds.last() != Some(&token) {
                 kinds.push(token);
                 columns.push(column as u32);
@@ -44,14 +44,14 @@ impl<'a> Problem<'a> {
             kind_at[at as usize] = kinds.len() as u32 - 1;
             totals[column] += 1;
         }
-        by_kind.truncate(tape.tokens.len() - tape.starts.len());
-        totals[row_length(tape) - 1] = tape.starts.len() as u32;
-        let means = Means::of(tape.shape, [counts(tape, &totals)].into_iter());
-        Self { goal, tape, means, kinds, kind_at, by_kind, columns, max_states }
+        by_kind.truncate(corpus.tokens.len() - corpus.starts.len());
+        totals[row_length(corpus) - 1] = corpus.starts.len() as u32;
+        let means = Means::of(corpus.shape, [counts(corpus, &totals)].into_iter());
+        Self { goal, corpus, means, kinds, kind_at, by_kind, columns, max_states }
     }
 
     pub fn row_length(&self) -> usize {
-        row_length(self.tape)
+        row_length(self.corpus)
     }
 
     #[inline]
@@ -61,33 +61,33 @@ impl<'a> Problem<'a> {
 
     /// What a state's `row` holds.
     pub fn counts<'r>(&self, row: &'r [u32]) -> Counts<impl Iterator<Item = Tallied<'r>> + Clone + use<'r>> {
-        counts(self.tape, row)
+        counts(self.corpus, row)
     }
 
     /// The columns for the marks after an open case and after one that ends.
     pub fn mark_columns(&self) -> [usize; 2] {
-        [self.row_length() - 3 - self.tape.shape.bins, self.row_length() - 2]
+        [self.row_length() - 3 - self.corpus.shape.bins, self.row_length() - 2]
     }
 
     /// How often the state with this `row` read `symbol`.
     pub fn count_of(&self, row: &[u32], symbol: Symbol) -> u32 {
-        let width = self.tape.shape.bins + 1;
+        let width = self.corpus.shape.bins + 1;
         row[symbol.index() * width..][..width].iter().sum()
     }
 
     pub fn symbols(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
-        Symbol::first(self.tape.shape.symbols)
+        Symbol::first(self.corpus.shape.symbols)
     }
 }
 
 /// A row has, for each outcome, a count for each bin and one for having no delay. The number of starts comes last.
-pub(super) fn row_length(tape: &Tape) -> usize {
-    tape.shape.outcomes() * (tape.shape.bins + 1) + 1
+pub(super) fn row_length(corpus: &Corpus) -> usize {
+    corpus.shape.outcomes() * (corpus.shape.bins + 1) + 1
 }
 
-fn counts<'r>(tape: &Tape, row: &'r [u32]) -> Counts<impl Iterator<Item = Tallied<'r>> + Clone + use<'r>> {
-    let bins = tape.shape.bins;
-    let events = Symbol::first(tape.shape.symbols)
+fn counts<'r>(corpus: &Corpus, row: &'r [u32]) -> Counts<impl Iterator<Item = Tallied<'r>> + Clone + use<'r>> {
+    let bins = corpus.shape.bins;
+    let events = Symbol::first(corpus.shape.symbols)
         .zip(row.chunks_exact(bins + 1))
         .map(move |(symbol, counts)| (symbol, counts.iter().sum(), &counts[..bins]));
     Counts { events: events.filter(|&(_, count, _)| count > 0), ends: row[row.len() - 2], starts: row[row.len() - 1] }

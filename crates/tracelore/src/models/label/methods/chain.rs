@@ -2,13 +2,13 @@
 
 use tracelore_lattice::{Expectations, Lattice, Matrix, Sequence};
 
-use super::linear::{Linear, View};
-use super::selection::Selection;
-use super::softmax::exponentiate;
+use super::linear::{Linear, SpreadWeights};
 use super::training::{Training, counts};
 use super::{Course, Outcome, Rows, local};
 use crate::Result;
 use crate::models::label::features::Block;
+use tracelore_lattice::SparseSums;
+use tracelore_lattice::softmax::exponentiate;
 
 /// Applies `kernel` to the lattice of `block`. `emissions` has a row for each event and a spare one. `transitions` is
 /// one matrix, or one for the way into each event.
@@ -32,14 +32,14 @@ pub(super) fn expect(lattice: &Lattice, sequences: &[Sequence]) -> Expectations 
 }
 
 /// The scores of the labels at each event and of the transitions, and the weights of the latter.
-fn scores(view: View, rows: Rows, block: &Block) -> (Matrix, Matrix, Selection) {
+fn scores(view: SpreadWeights, rows: Rows, block: &Block) -> (Matrix, Matrix, SparseSums) {
     let matrices = if rows.is_constant { 1 } else { block.len() };
     let paired = rows.after_each(view.layout, block, matrices);
     (view.scores(block.len() + 1, &view.unary(block)), view.scores(matrices * rows.choices, &paired), paired)
 }
 
 /// Minus the log-probability that a CRF gives the true labels.
-pub(super) fn loss(view: View, rows: Rows, block: &Block, gradient: &mut [f64]) -> f64 {
+pub(super) fn loss(view: SpreadWeights, rows: Rows, block: &Block, gradient: &mut [f64]) -> f64 {
     let ((mut emissions, mut transitions, paired), events) = (scores(view, rows, block), 0..block.len());
     let (label, matrix) =
         (|event: usize| usize::from(block.truth[event]), |event: usize| if rows.is_constant { 0 } else { event });
@@ -70,7 +70,7 @@ pub(super) fn learn(course: &Course) -> Result<(Linear, f64)> {
 }
 
 /// With `is_local`, each step is a distribution, as in a MEMM.
-pub(super) fn decode(view: View, rows: Rows, block: &Block, is_local: bool, wants_path: bool) -> Outcome {
+pub(super) fn decode(view: SpreadWeights, rows: Rows, block: &Block, is_local: bool, wants_path: bool) -> Outcome {
     let (mut emissions, mut transitions, _) = scores(view, rows, block);
     for first in block.runs.iter().map(|run| run.start).filter(|&first| block.places[first].1) {
         let start = view.layout.select(first..first + 1, |event| rows.after(block, event, rows.choices));

@@ -9,15 +9,15 @@ use rayon::prelude::*;
 use tracelore_lattice::{Expectations, Matrix};
 
 use super::chain::{expect, on_lattice};
-use super::linear::{Layout, Linear, View};
-use super::selection::Selection;
-use super::softmax::{cross_entropy, normalise};
+use super::linear::{Linear, SpreadWeights, WeightLayout};
 use super::training::{Training, counts};
 use super::{Course, Rows};
 use crate::Result;
 use crate::models::label::features::Block;
 use crate::stats::Lbfgs;
 use crate::stats::seeded;
+use tracelore_lattice::SparseSums;
+use tracelore_lattice::softmax::{cross_entropy, normalise};
 
 const USUAL_STATES: [usize; 2] = [2, 8];
 /// Every start gets a few rounds, and the best goes on. Large sets, which have few bad optima, get only the first.
@@ -37,7 +37,7 @@ pub(in crate::models::label) struct Iohmm {
 }
 
 /// The weights for leaving each state at each event. Before a first event, every state stands for the start.
-fn move_weights(view: View, rows: Rows, block: &Block) -> Selection {
+fn move_weights(view: SpreadWeights, rows: Rows, block: &Block) -> SparseSums {
     view.layout.select(0..block.len() * rows.choices, |at| {
         let event = at / rows.choices;
         rows.after(block, event, if block.places[event].0 == 0 { rows.choices } else { at % rows.choices })
@@ -45,7 +45,7 @@ fn move_weights(view: View, rows: Rows, block: &Block) -> Selection {
 }
 
 /// (Events × states) × labels, and the states' own weights.
-fn output_scores(view: View, rows: Rows, block: &Block) -> (Matrix, Selection) {
+fn output_scores(view: SpreadWeights, rows: Rows, block: &Block) -> (Matrix, SparseSums) {
     let shared = view.scores(block.len(), &view.unary(block));
     let mut scores = Matrix::zeros(block.len() * rows.choices, view.layout.width);
     (0..scores.rows()).for_each(|at| scores.vectors_mut(at).copy_from_slice(shared.vectors(at / rows.choices)));
@@ -55,7 +55,7 @@ fn output_scores(view: View, rows: Rows, block: &Block) -> (Matrix, Selection) {
 }
 
 /// The expected states and moves, given the true labels if there are any. Also each state's chance of each label.
-pub(super) fn infer([moves, outputs]: [View; 2], rows: Rows, block: &Block) -> (Expectations, Matrix) {
+pub(super) fn infer([moves, outputs]: [SpreadWeights; 2], rows: Rows, block: &Block) -> (Expectations, Matrix) {
     let (states, all) = (rows.choices, 0..block.len() * rows.choices);
     let (mut moves, mut outputs) =
         (moves.scores(all.len(), &move_weights(moves, rows, block)), output_scores(outputs, rows, block).0);
@@ -77,7 +77,13 @@ pub(super) fn infer([moves, outputs]: [View; 2], rows: Rows, block: &Block) -> (
 }
 
 /// Minus the `expected` log-probability of the moves.
-pub(super) fn move_loss(view: View, rows: Rows, block: &Block, expected: &Expectations, gradient: &mut [f64]) -> f64 {
+pub(super) fn move_loss(
+    view: SpreadWeights,
+    rows: Rows,
+    block: &Block,
+    expected: &Expectations,
+    gradient: &mut [f64],
+) -> f64 {
     let weights = move_weights(view, rows, block);
     let mut scores = view.scores(block.len() * rows.choices, &weights);
     let loss = cross_entropy(&mut scores, |at| expected.transitions.row(at).iter().copied().enumerate());
@@ -86,7 +92,13 @@ pub(super) fn move_loss(view: View, rows: Rows, block: &Block, expected: &Expect
 }
 
 /// Minus the `expected` log-probability of the labels.
-pub(super) fn output_loss(view: View, rows: Rows, block: &Block, expected: &Expectations, gradient: &mut [f64]) -> f64 {
+pub(super) fn output_loss(
+    view: SpreadWeights,
+    rows: Rows,
+    block: &Block,
+    expected: &Expectations,
+    gradient: &mut [f64],
+) -> f64 {
     let (states, (mut scores, own)) = (rows.choices, output_scores(view, rows, block));
     let target =
         |at: usize| [(block.truth[at / states].into(), expected.emissions.row(at / states)[at % states])].into_iter();
@@ -130,8 +142,8 @@ pub(super) fn tables<'a>(course: &Course<'a>, rows: Rows) -> [Training; 2] {
         (0..block.len())
             .flat_map(move |event| output_rows(block, event).map(move |row| (row, block.truth[event].into())))
     });
-    let outputs = Layout::of(rows.len(), course.labels, seen);
-    let moves = Layout::of(
+    let outputs = WeightLayout::of(rows.len(), course.labels, seen);
+    let moves = WeightLayout::of(
         rows.len(),
         states,
         (rows.unary..rows.len()).flat_map(|row| (0..states).map(move |next| (row, next))),

@@ -10,8 +10,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use tracelore_lattice::{LANES, Matrix};
 
-use super::selection::Selection;
 use crate::models::label::features::Block;
+use tracelore_lattice::SparseSums;
 
 /// The length that marks a row as laid out in full.
 const FULL: u32 = u32::MAX;
@@ -19,7 +19,7 @@ const LARGEST_WEIGHT: f32 = 1e6;
 
 /// Which weights there are, and where.
 #[derive(Clone, Debug)]
-pub(in crate::models::label) struct Layout {
+pub(in crate::models::label) struct WeightLayout {
     pub width: usize,
     /// Each row's start in the spread form, and its length.
     places: Vec<(u32, u32)>,
@@ -31,16 +31,16 @@ pub(in crate::models::label) struct Layout {
 
 /// Weights in the spread form.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a> {
-    pub layout: &'a Layout,
+pub(super) struct SpreadWeights<'a> {
+    pub layout: &'a WeightLayout,
     pub spread: &'a [f64],
     /// Training keeps this for each block.
-    pub unary: Option<&'a Selection>,
+    pub unary: Option<&'a SparseSums>,
 }
 
 #[derive(Clone, Debug)]
 pub(in crate::models::label) struct Linear {
-    pub layout: Layout,
+    pub layout: WeightLayout,
     spread: Vec<f64>,
 }
 
@@ -52,7 +52,7 @@ pub(in crate::models::label) struct SavedLinear {
     weights: Vec<f32>,
 }
 
-impl Layout {
+impl WeightLayout {
     /// `columns` lists those of each row in turn, and `lengths` says how many each has.
     fn new(width: usize, lengths: &[u16], columns: &[u8]) -> Self {
         let stride = width.next_multiple_of(LANES);
@@ -109,8 +109,8 @@ impl Layout {
         &self,
         among: Range<usize>,
         rows_of: impl Fn(usize) -> I,
-    ) -> Selection {
-        let mut selection = Selection { first: among.start, ..Selection::default() };
+    ) -> SparseSums {
+        let mut selection = SparseSums { first: among.start, ..SparseSums::default() };
         for at in among {
             for (start, length) in rows_of(at).map(|row| self.places[row]) {
                 if length == FULL {
@@ -128,9 +128,9 @@ impl Layout {
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> SpreadWeights<'a> {
     /// The weights of the unary features of each event of `block`.
-    pub fn unary(self, block: &Block) -> Cow<'a, Selection> {
+    pub fn unary(self, block: &Block) -> Cow<'a, SparseSums> {
         self.unary.map_or_else(
             || Cow::Owned(self.layout.select(0..block.len(), |event| block.unary.of(event))),
             Cow::Borrowed,
@@ -138,7 +138,7 @@ impl<'a> View<'a> {
     }
 
     /// So many rows, which start with the sums of `selection`.
-    pub fn scores(self, count: usize, selection: &Selection) -> Matrix {
+    pub fn scores(self, count: usize, selection: &SparseSums) -> Matrix {
         let mut scores = Matrix::zeros(count, self.layout.width);
         selection.add_scores(self.spread, &mut scores);
         scores
@@ -147,7 +147,7 @@ impl<'a> View<'a> {
 
 impl Linear {
     /// Weights are rounded as a file holds them, so that a saved model gives the same results.
-    pub(super) fn new(layout: Layout, weights: &[f64]) -> Self {
+    pub(super) fn new(layout: WeightLayout, weights: &[f64]) -> Self {
         let mut spread = Vec::new();
         layout.spread(weights, &mut spread);
         spread.iter_mut().for_each(|weight| *weight = (*weight as f32).clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT).into());
@@ -155,8 +155,8 @@ impl Linear {
         Self::load(&Self { layout, spread }.save(), rows, width).expect("fitted weights are numbers")
     }
 
-    pub(super) fn view(&self) -> View<'_> {
-        View { layout: &self.layout, spread: &self.spread, unary: None }
+    pub(super) fn view(&self) -> SpreadWeights<'_> {
+        SpreadWeights { layout: &self.layout, spread: &self.spread, unary: None }
     }
 
     /// The row, column and value of each weight that is not zero.
@@ -184,7 +184,7 @@ impl Linear {
             && columns.iter().all(|&column| usize::from(column) < width)
             && weights.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT);
         is_sound.then(|| {
-            let (layout, mut spread) = (Layout::new(width, lengths, columns), Vec::new());
+            let (layout, mut spread) = (WeightLayout::new(width, lengths, columns), Vec::new());
             layout.spread(&weights.iter().map(|&weight| weight.into()).collect::<Vec<_>>(), &mut spread);
             Self { layout, spread }
         })

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 use tracelore_lattice::Matrix;
 
-use super::linear::{Layout, Linear, View};
-use super::softmax::{cross_entropy, likeliest, normalise};
+use super::linear::{Linear, SpreadWeights, WeightLayout};
 use super::training::{Training, counts};
 use super::{Course, Rows};
 use crate::Result;
 use crate::models::label::features::{Block, NONE};
+use tracelore_lattice::softmax::{cross_entropy, likeliest, normalise};
 
 /// The recurrent window sees so many earlier labels, each through a paired feature of its own.
 pub(in crate::models::label) const LAGS: usize = 3;
@@ -31,7 +31,7 @@ pub(super) fn true_rows(rows: Rows, block: &Block, lagged: bool, event: usize) -
 }
 
 /// The weights that the true labels use, and every transition between labels. Only some methods have `starts`.
-pub(super) fn layout(course: &Course, lagged: bool, starts: bool) -> Layout {
+pub(super) fn layout(course: &Course, lagged: bool, starts: bool) -> WeightLayout {
     let (rows, labels) = (course.rows(), course.labels);
     let seen = course.blocks.iter().flat_map(|block| {
         (0..block.len()).flat_map(move |event| {
@@ -44,7 +44,7 @@ pub(super) fn layout(course: &Course, lagged: bool, starts: bool) -> Layout {
         .constants()
         .flat_map(|feature| (0..=labels).map(move |earlier| rows.of(feature, earlier)));
     let all = seen.chain(constant.flat_map(|row| (0..labels).map(move |label| (row, label))));
-    Layout::of(
+    WeightLayout::of(
         rows.len(),
         labels,
         all.filter(|&(row, _)| starts || rows.meaning(row).is_none_or(|(_, earlier)| earlier < labels)),
@@ -53,7 +53,7 @@ pub(super) fn layout(course: &Course, lagged: bool, starts: bool) -> Layout {
 
 /// Minus the log-probability of each true label after the labels of `history`.
 pub(super) fn loss(
-    view: View,
+    view: SpreadWeights,
     rows: Rows,
     block: &Block,
     (history, lagged): (&[u8], bool),
@@ -79,7 +79,7 @@ pub(super) fn learn(course: &Course, lagged: bool) -> Result<(Linear, f64)> {
         training.improve(course, |view, at, sums| loss(view, rows, &blocks[at], (&blocks[at].truth, lagged), sums))?;
     if lagged {
         // Having seen only true labels, it would trust its own too far. So it also learns from those that it predicts.
-        let predict = |view: View, block: &Block| {
+        let predict = |view: SpreadWeights, block: &Block| {
             let probabilities = probabilities(view, rows, block);
             (0..block.len()).map(|event| likeliest(probabilities.row(event)) as u8).collect()
         };
@@ -96,7 +96,7 @@ pub(super) fn learn(course: &Course, lagged: bool) -> Result<(Linear, f64)> {
 }
 
 /// Events × labels: the probability of each, given those that were predicted before it.
-pub(super) fn probabilities(view: View, rows: Rows, block: &Block) -> Matrix {
+pub(super) fn probabilities(view: SpreadWeights, rows: Rows, block: &Block) -> Matrix {
     let mut scores = view.scores(block.len(), &view.unary(block));
     if block.paired.width == 0 {
         normalise(&mut scores, 0..block.len());

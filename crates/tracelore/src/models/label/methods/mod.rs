@@ -7,8 +7,6 @@ mod linear;
 mod local;
 mod network;
 mod rows;
-mod selection;
-mod softmax;
 #[cfg(test)]
 mod tests;
 mod training;
@@ -57,7 +55,12 @@ impl Outcome {
     /// The label of `event`, and the probability of each.
     pub fn of(&self, event: usize) -> (usize, &[f64]) {
         let probabilities = self.probabilities.row(event);
-        (self.path.get(event).map_or_else(|| softmax::likeliest(probabilities), |&label| label.into()), probabilities)
+        (
+            self.path
+                .get(event)
+                .map_or_else(|| tracelore_lattice::softmax::likeliest(probabilities), |&label| label.into()),
+            probabilities,
+        )
     }
 }
 

@@ -1,8 +1,8 @@
 //! Which row of a table of weights each feature has.
 
-use super::linear::Layout;
-use super::selection::Selection;
+use super::linear::WeightLayout;
 use crate::models::label::features::{Block, Features};
+use tracelore_lattice::SparseSums;
 
 /// Each unary feature has a row. After those, each paired feature has one for every earlier choice and for the start.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,7 @@ impl Rows {
     }
 
     /// The weights of the paired features of the first so many `events`, after each choice in turn.
-    pub(super) fn after_each(self, layout: &Layout, block: &Block, events: usize) -> Selection {
+    pub(super) fn after_each(self, layout: &WeightLayout, block: &Block, events: usize) -> SparseSums {
         layout.select(0..events * self.choices, |at| self.after(block, at / self.choices, at % self.choices))
     }
 }

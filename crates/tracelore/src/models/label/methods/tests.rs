@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::linear::{Layout, View};
+use super::linear::{SpreadWeights, WeightLayout};
 use super::training::Training;
 use super::*;
 use crate::Silent;
@@ -37,12 +37,16 @@ fn with_course(templates: &str, labels: usize, longest: usize, check: impl Fn(&C
     check(&Course { features: &features, blocks: &blocks, labels, optimiser, options, progress: &Silent });
 }
 
-fn random_weights(layout: &Layout, seed: u64) -> Vec<f64> {
+fn random_weights(layout: &WeightLayout, seed: u64) -> Vec<f64> {
     let mut random = seeded(seed, 0);
     layout.cells.iter().map(|_| random.random_range(-1.5..1.5)).collect()
 }
 
-fn assert_gradient(layout: &Layout, blocks: &[Block], loss: impl Fn(View, usize, &mut [f64]) -> f64 + Sync) {
+fn assert_gradient(
+    layout: &WeightLayout,
+    blocks: &[Block],
+    loss: impl Fn(SpreadWeights, usize, &mut [f64]) -> f64 + Sync,
+) {
     let (mut objective, mut weights) = (Training::objective(layout, blocks, loss), random_weights(layout, 2));
     let (mut gradient, mut unused) = (weights.clone(), weights.clone());
     objective(&weights, &mut gradient);

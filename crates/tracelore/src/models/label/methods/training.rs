@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tracelore_lattice::Matrix;
 
 use super::Course;
-use super::linear::{Layout, View};
+use super::linear::{SpreadWeights, WeightLayout};
 use crate::Result;
 use crate::models::label::features::Block;
 
@@ -15,7 +15,7 @@ const CELLS_PER_EVENT: usize = 20;
 
 /// How often each weight is used by the true labels, if `rows_of` gives the rows of each event.
 pub(super) fn counts<'a, I: Iterator<Item = usize>>(
-    layout: &Layout,
+    layout: &WeightLayout,
     blocks: &'a [Block],
     rows_of: impl Fn(&'a Block, usize) -> I,
 ) -> Vec<f64> {
@@ -31,14 +31,14 @@ pub(super) fn counts<'a, I: Iterator<Item = usize>>(
 /// A table of weights on its way to the optimum.
 #[derive(Clone)]
 pub(super) struct Training {
-    pub layout: Layout,
+    pub layout: WeightLayout,
     pub weights: Vec<f64>,
     scales: Vec<f32>,
 }
 
 impl Training {
     /// Starts from zero. The `counts` of the weights hint at the curvature, which speeds the first iterations.
-    pub fn new(layout: Layout, counts: &[f64], course: &Course) -> Self {
+    pub fn new(layout: WeightLayout, counts: &[f64], course: &Course) -> Self {
         let scale = |count: &f64| (2.0 * course.optimiser.l2 + 0.7 * (count + 1.0).cbrt()).recip() as f32;
         Self { weights: vec![0.0; layout.cells.len()], scales: counts.iter().map(scale).collect(), layout }
     }
@@ -47,9 +47,9 @@ impl Training {
     ///
     /// `loss(weights, block, gradient)` adds to a gradient in the spread form.
     pub fn objective(
-        layout: &Layout,
+        layout: &WeightLayout,
         blocks: &[Block],
-        loss: impl Fn(View, usize, &mut [f64]) -> f64 + Sync,
+        loss: impl Fn(SpreadWeights, usize, &mut [f64]) -> f64 + Sync,
     ) -> impl FnMut(&[f64], &mut [f64]) -> f64 {
         let events: usize = blocks.iter().map(Block::len).sum();
         let wanted = (events * CELLS_PER_EVENT / layout.spread_len().max(1)).clamp(2, MOST_SHARDS);
@@ -64,7 +64,7 @@ impl Training {
         move |weights, gradient| {
             layout.spread(weights, &mut spread);
             let (view, count) =
-                (|block: usize| View { layout, spread: &spread, unary: Some(&unary[block]) }, shards.len());
+                (|block: usize| SpreadWeights { layout, spread: &spread, unary: Some(&unary[block]) }, shards.len());
             let shard = |(first, sums): (usize, &mut Vec<f64>)| {
                 sums.fill(0.0);
                 (first..blocks.len()).step_by(count).map(|block| loss(view(block), block, sums)).sum::<f64>()
@@ -77,14 +77,18 @@ impl Training {
     }
 
     /// Lowers the penalised `loss`, and returns it.
-    pub fn improve(&mut self, course: &Course, loss: impl Fn(View, usize, &mut [f64]) -> f64 + Sync) -> Result<f64> {
+    pub fn improve(
+        &mut self,
+        course: &Course,
+        loss: impl Fn(SpreadWeights, usize, &mut [f64]) -> f64 + Sync,
+    ) -> Result<f64> {
         let objective = Self::objective(&self.layout, course.blocks, loss);
         course.optimiser.minimise(&mut self.weights, &self.scales, objective, course.progress)
     }
 
-    pub fn with_view<T>(&self, work: impl FnOnce(View) -> T) -> T {
+    pub fn with_view<T>(&self, work: impl FnOnce(SpreadWeights) -> T) -> T {
         let mut spread = Vec::new();
         self.layout.spread(&self.weights, &mut spread);
-        work(View { layout: &self.layout, spread: &spread, unary: None })
+        work(SpreadWeights { layout: &self.layout, spread: &spread, unary: None })
     }
 }

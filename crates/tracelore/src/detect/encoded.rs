@@ -52,7 +52,7 @@ pub(super) struct Step {
 /// The step of a case that most surprised an LSTM.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Recall {
-    /// The view's value, in thousandths.
+    /// The scorer's value, in thousandths.
     pub millinats: i32,
     pub at: u32,
     /// What was likeliest there, and how likely.
@@ -71,7 +71,7 @@ pub(super) struct Trace<'a> {
 }
 
 /// All of a log's cases.
-pub(super) struct Tape<'a> {
+pub(super) struct EncodedLog<'a> {
     /// The events that are judged, which leaves out passive ones.
     pub log: &'a Log,
     pub with_passive: &'a Log,
@@ -81,7 +81,7 @@ pub(super) struct Tape<'a> {
     pub recalls: Vec<Recall>,
 }
 
-impl<'a> Tape<'a> {
+impl<'a> EncodedLog<'a> {
     pub fn new(with_passive: &'a Log, vocabulary: &Vocabulary) -> Self {
         let log = with_passive.active();
         let steps = || {

@@ -2,10 +2,11 @@
 
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
-use tracelore_lattice::{LANES, Matrix};
+
+use crate::{LANES, Matrix};
 
 #[derive(Clone, Default)]
-pub(super) struct Selection {
+pub struct SparseSums {
     /// The first row of scores.
     pub first: usize,
     /// Where the full rows of weights start, and for each row of scores where its own end in this list.
@@ -15,7 +16,7 @@ pub(super) struct Selection {
     pub short: Vec<(u32, u32)>,
 }
 
-impl Selection {
+impl SparseSums {
     /// Each row of scores, and the starts of its full rows of weights.
     #[inline(always)]
     fn rows(&self) -> impl Iterator<Item = (usize, &[u32])> {

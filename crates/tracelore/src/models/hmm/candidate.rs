@@ -2,7 +2,7 @@
 
 use super::curves::{self, History, Trial};
 use super::final_fit::FinalFit;
-use super::layout::Layout;
+use super::layout::LatticeLayout;
 use super::parameters::Parameters;
 use super::select::{Selection, cross_validate};
 use super::{Hmm, HmmOptions, SavedHmm};
@@ -17,13 +17,13 @@ const LADDER_WORK: f64 = 6e10;
 const LADDER_TRANSITIONS: usize = 1 << 16;
 
 /// The best HMM on the `folds` that `learn auto` compares kinds on, ready to be fitted to all cases.
-pub(crate) struct Contender {
-    layout: Layout,
+pub(crate) struct Candidate {
+    layout: LatticeLayout,
     trials: Vec<Trial>,
     fitted: Vec<Parameters>,
 }
 
-impl Contender {
+impl Candidate {
     /// Climbs through ever larger sizes until they stop getting better. None if the alphabet is too large.
     pub fn search(
         folds: &[Fold],
@@ -31,7 +31,7 @@ impl Contender {
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
-        let layout = Layout { shape: folds[0].train.shape(), emits_on_transitions };
+        let layout = LatticeLayout { shape: folds[0].train.shape(), emits_on_transitions };
         let next_size = |trials: &[Trial], work: f64| {
             // A small size that fails may just have been unlucky, and another try costs little.
             let patience = if work < LADDER_WORK / 10.0 { 2 } else { 1 };

@@ -3,20 +3,26 @@
 use std::sync::OnceLock;
 
 use super::baum_welch::{Evidence, Fit};
-use super::corpus::{CaseRows, Corpus};
+use super::corpus::{CaseRows, Corpus, OwnedCorpus};
 use super::final_fit::FinalFit;
-use super::layout::Layout;
-use super::{Hmm, HmmOptions, Parameters, start_of};
+use super::layout::LatticeLayout;
+use super::{Hmm, HmmOptions, Parameters};
 use crate::models::cases::Cases;
-use crate::models::model::Fitted;
 use crate::{Error, Progress, Result};
 
 /// The log-likelihood and the expected counts of each shard.
 type Ask<'a> = &'a (dyn Fn(&Parameters) -> Result<Vec<(f64, Parameters)>> + Sync);
 
-/// One shard's E-step.
-pub(crate) fn expect(cases: &Cases, parameters: &Parameters) -> (f64, Parameters) {
-    Corpus::new(&CaseRows::new(cases, Layout::of(parameters, cases.shape()))).counts(parameters)
+/// One shard's cases, made ready once for all its E-steps.
+pub(crate) fn prepare(cases: &Cases, parameters: &Parameters) -> OwnedCorpus {
+    Corpus::new(&CaseRows::new(cases, LatticeLayout::of(parameters, cases.shape()))).into_owned()
+}
+
+impl OwnedCorpus {
+    /// One shard's E-step.
+    pub fn expect(&self, parameters: &Parameters) -> (f64, Parameters) {
+        self.borrowed().counts(parameters)
+    }
 }
 
 struct Remote<'a> {
@@ -55,8 +61,8 @@ impl Progress for Remote<'_> {
 }
 
 /// Goes on from `start`. Of `cases`, only the spans are at hand.
-pub(crate) fn resume_elsewhere(
-    start: &Fitted,
+pub(crate) fn resume(
+    start: Parameters,
     cases: &Cases,
     options: &HmmOptions,
     ask: Ask,
@@ -65,7 +71,7 @@ pub(crate) fn resume_elsewhere(
     options.check()?;
     progress.begin("Fitting the HMM", None);
     let remote = Remote { ask, events: cases.event_count() as f64, failure: OnceLock::new(), progress };
-    let fit = Fit::new(&remote, None, options, start_of(start)?).run(usize::MAX, &remote);
+    let fit = Fit::new(&remote, None, options, start).run(usize::MAX, &remote);
     let hmm = fit.map(|fit| FinalFit { cases, options, seed: 0, progress }.model(fit, Vec::new()));
     remote.failure.into_inner().map_or(hmm, Err)
 }

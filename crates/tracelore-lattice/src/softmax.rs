@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
-use tracelore_lattice::{LANES, Matrix};
+
+use crate::{LANES, Matrix};
 
 /// Lower scores are raised to this, which keeps weights above the lattice's floor.
 const LOWEST: f64 = -110.0;
@@ -26,7 +27,7 @@ fn exp<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
 
 /// Replaces the rows `among` the `scores` by their exponentials, scaled so that the highest in each `group` of rows
 /// is one over their number. A square group then never makes a forward pass grow. Returns the logarithm of what each group was divided by.
-pub(super) fn exponentiate(scores: &mut Matrix, among: Range<usize>, group: usize) -> Vec<f64> {
+pub fn exponentiate(scores: &mut Matrix, among: Range<usize>, group: usize) -> Vec<f64> {
     dispatch!(Level::new(), simd => exponentiate_with(simd, scores, among, group))
 }
 
@@ -57,7 +58,7 @@ fn exponentiate_with<S: Simd>(simd: S, scores: &mut Matrix, among: Range<usize>,
 }
 
 /// Turns the rows `among` the `scores` into probabilities.
-pub(super) fn normalise(scores: &mut Matrix, among: Range<usize>) {
+pub fn normalise(scores: &mut Matrix, among: Range<usize>) {
     exponentiate(scores, among.clone(), 1);
     for row in among {
         let scale = scores.row(row).iter().sum::<f64>().recip();
@@ -66,10 +67,7 @@ pub(super) fn normalise(scores: &mut Matrix, among: Range<usize>) {
 }
 
 /// Minus the log-probability of the `targets` of each row, each a column with a weight. `scores` become its slopes.
-pub(super) fn cross_entropy<I: Iterator<Item = (usize, f64)>>(
-    scores: &mut Matrix,
-    targets: impl Fn(usize) -> I,
-) -> f64 {
+pub fn cross_entropy<I: Iterator<Item = (usize, f64)>>(scores: &mut Matrix, targets: impl Fn(usize) -> I) -> f64 {
     let rows = 0..scores.rows();
     let wanted = |row: usize| targets(row).map(|(column, weight)| weight * scores.row(row)[column]).sum::<f64>();
     let mut loss = -rows.clone().map(wanted).sum::<f64>();
@@ -84,6 +82,6 @@ pub(super) fn cross_entropy<I: Iterator<Item = (usize, f64)>>(
 }
 
 /// The first of the highest `probabilities`.
-pub(super) fn likeliest(probabilities: &[f64]) -> usize {
+pub fn likeliest(probabilities: &[f64]) -> usize {
     probabilities.iter().copied().enumerate().fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
 }

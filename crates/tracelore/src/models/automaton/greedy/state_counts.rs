@@ -1,12 +1,12 @@
 //! What followed in one state: the counts that the likelihood-ratio test compares.
 
 use crate::log::Symbol;
+use crate::models::automaton::corpus::{Corpus, Token};
 use crate::models::automaton::frontier::Summary;
-use crate::models::automaton::tape::{Tape, Token};
 use crate::stats::GTest;
 
 #[derive(Clone, Debug)]
-pub(super) struct Tally {
+pub(super) struct StateCounts {
     pub outcomes: Vec<u32>,
     /// The outcomes that have been counted, so that a large alphabet costs nothing where few of it occur.
     pub seen: Vec<Symbol>,
@@ -19,12 +19,12 @@ pub(super) struct Tally {
     pub starts: u32,
 }
 
-impl Tally {
-    pub fn new(tape: &Tape) -> Self {
+impl StateCounts {
+    pub fn new(corpus: &Corpus) -> Self {
         Self {
-            outcomes: vec![0; tape.shape.outcomes()],
+            outcomes: vec![0; corpus.shape.outcomes()],
             seen: Vec::new(),
-            bins: vec![0; tape.shape.bins + 1],
+            bins: vec![0; corpus.shape.bins + 1],
             total: 0,
             ends: 0,
             starts: 0,
@@ -32,11 +32,11 @@ impl Tally {
     }
 
     /// Forgets all counts, and counts the tokens at `positions`.
-    pub fn recount(&mut self, tape: &Tape, positions: impl IntoIterator<Item = u32>) {
+    pub fn recount(&mut self, corpus: &Corpus, positions: impl IntoIterator<Item = u32>) {
         self.seen.drain(..).for_each(|symbol| self.outcomes[symbol.index()] = 0);
         self.bins.fill(0);
         (self.total, self.ends) = (0, 0);
-        positions.into_iter().for_each(|position| self.add(tape, tape.at(position)));
+        positions.into_iter().for_each(|position| self.add(corpus, corpus.at(position)));
     }
 
     pub fn delays(&self) -> &[u32] {
@@ -87,11 +87,11 @@ impl Tally {
     }
 }
 
-impl Summary for Tally {
+impl Summary for StateCounts {
     #[inline]
-    fn add(&mut self, tape: &Tape, token: Token) {
-        if !tape.is_event(token) {
-            let has_ended = u32::from(token.symbol == tape.shape.end());
+    fn add(&mut self, corpus: &Corpus, token: Token) {
+        if !corpus.is_event(token) {
+            let has_ended = u32::from(token.symbol == corpus.shape.end());
             (self.total, self.ends) = (self.total + has_ended, self.ends + has_ended);
             return;
         }
@@ -100,7 +100,7 @@ impl Summary for Tally {
             self.seen.push(token.symbol);
         }
         *count += 1;
-        self.bins[tape.cells.bin(token.cell)] += 1;
+        self.bins[corpus.cells.bin(token.cell)] += 1;
         self.total += 1;
     }
 }

@@ -1,46 +1,47 @@
 //! What a monitor does with one case: at each event, in its silence, and at its end.
 
-use super::case::{Case, Testimony};
+use super::case::{Case, StreamEvents};
 use super::event::{Alert, Event};
 use super::limits::Limits;
+use crate::detect::encoded::{Step, Trace};
 use crate::detect::findings::Oddity;
 use crate::detect::judge::discounted;
 use crate::detect::profile::Profile;
-use crate::detect::reasons::{Reason, Witness};
-use crate::detect::tape::{Step, Trace};
-use crate::detect::views::{Scorer, View, live_values};
+use crate::detect::reasons::{EventSource, Reason};
+use crate::detect::scorers::{CaseScorer, Scorer, live_values};
 use crate::log::Symbol;
 use crate::log::times::{NO_DELAY, time_text};
 use crate::log::{Clock, Window};
 use crate::words::spoken;
 
-/// In a crowd, an overdue case is kept for this many of the longest waits, so that a late event is not taken for a new case.
+/// When many cases are open, an overdue case is kept for this many of the longest waits, so that a late event is not
+/// taken for a new case.
 const OVERDUE_KEPT: i64 = 30;
 /// A longer case is judged in pieces of this many events.
 const LONGEST_PIECE: usize = 1000;
 
-pub(super) struct Sentinel<'p> {
+pub(super) struct StreamScorer<'p> {
     pub profile: &'p Profile,
-    pub groups: Vec<(Limits<'p>, Scorer)>,
+    pub groups: Vec<(Limits<'p>, CaseScorer)>,
     pub window: Option<Window>,
     /// Whether the windows are those of one stream with no cases.
     pub is_one_stream: bool,
     pub longest_wait: i64,
     /// Whether so many cases are open that overdue ones must be given up in the end.
-    pub is_crowded: bool,
+    pub has_many_open: bool,
     pub now: Option<i64>,
     pub clock: (Clock, Option<i16>),
     pub alerts: Vec<Alert>,
 }
 
-impl<'p> Sentinel<'p> {
+impl<'p> StreamScorer<'p> {
     /// `rate` is the share of normal cases that may get an alert.
     pub fn new(profile: &'p Profile, rate: f64) -> Self {
         let groups = profile
             .groups
             .iter()
-            .map(|peers| (Limits::new(&profile.vocabulary, peers, rate), Scorer::new(&peers.layout)));
-        let groups: Vec<(Limits, Scorer)> = groups.collect();
+            .map(|peers| (Limits::new(&profile.vocabulary, peers, rate), CaseScorer::new(&peers.layout)));
+        let groups: Vec<(Limits, CaseScorer)> = groups.collect();
         let waits =
             groups.iter().flat_map(|(limits, _)| &limits.patience).map(|patience| patience.ended.max(patience.overdue));
         let (longest_wait, window) =
@@ -51,7 +52,7 @@ impl<'p> Sentinel<'p> {
             window,
             is_one_stream: window.is_some() && profile.reading.iter().all(|reading| reading.columns.case.is_none()),
             longest_wait,
-            is_crowded: false,
+            has_many_open: false,
             now: None,
             clock: (Clock::Number, None),
             alerts: Vec::new(),
@@ -62,7 +63,7 @@ impl<'p> Sentinel<'p> {
         let group = self.profile.group_of(event.group);
         let limits = &self.groups[group].0;
         let age = event.time.zip(started).map(|(now, started)| now.saturating_sub(started));
-        let is_early = age.is_some_and(|age| age < limits.patience[symbol].warm_up);
+        let is_early = age.is_some_and(|age| self.profile.vocabulary.long_pauses.hides_start(symbol, age));
         let open_start = is_early || self.window.is_some_and(|window| !window.is_natural());
         Case {
             group,
@@ -96,14 +97,14 @@ impl<'p> Sentinel<'p> {
         case.last_time = case.last_time.filter(|_| delay == NO_DELAY).max(event.time);
         let patience = limits.patience[symbol];
         case.deadline = case.last_time.map_or(i64::MAX, |now| now.saturating_add(patience.overdue.min(patience.ended)));
-        let values = live_values(layout, &limits.reasoner.normal, moved, step);
+        let values = live_values(layout, &limits.explainer.normal, moved, step);
         if let Some(live) =
             (0..3).find(|&live| discounted(values[live]) > limits.events[live]).filter(|&live| !case.has_alerted[live])
         {
             // A missing cause also makes for an odd order.
             (case.has_alerted[live], case.has_alerted[live.max(1)]) = (true, true);
-            let witness = Testimony { vocabulary: &self.profile.vocabulary, case, gap: event.gap };
-            let reason = limits.reasoner.explain(&case.trace(true), View::LIVE[live], at, &witness);
+            let source = StreamEvents { vocabulary: &self.profile.vocabulary, case, gap: event.gap };
+            let reason = limits.explainer.explain(&case.trace(true), Scorer::LIVE[live], at, &source);
             self.raise("event", event.case, case, reason);
         }
     }
@@ -142,13 +143,13 @@ impl<'p> Sentinel<'p> {
         }
         if silence > patience.overdue && !std::mem::replace(&mut case.is_overdue, true) {
             let (at, unit) = (case.steps.len() - 1, self.profile.unit());
-            let witness = Testimony { vocabulary: &self.profile.vocabulary, case, gap: None };
+            let source = StreamEvents { vocabulary: &self.profile.vocabulary, case, gap: None };
             let (last, place) =
-                (spoken(witness.name(at)), witness.place(at).map_or_else(String::new, |place| format!(" ({place})")));
+                (spoken(source.name(at)), source.place(at).map_or_else(String::new, |place| format!(" ({place})")));
             let usual = limits.likeliest_after(case.context.symbol).and_then(|pair| {
                 let next =
                     spoken(self.profile.vocabulary.events.name(limits.peers.layout.grams.pairs[pair as usize][1])?);
-                Some(format!("; usually {next} comes after {}", limits.reasoner.usual_delay(pair)?))
+                Some(format!("; usually {next} comes after {}", limits.explainer.usual_delay(pair)?))
             });
             let silence = unit.map(|unit| unit.phrase(silence)).unwrap_or_default();
             let text = format!("nothing has come for {silence} after {last}{place}{}", usual.unwrap_or_default());
@@ -159,10 +160,10 @@ impl<'p> Sentinel<'p> {
                 Reason { kind: Oddity::Ending, title: format!("overdue after {last}"), text, steps: vec![at] },
             );
         }
-        is_stream || !self.is_crowded || silence <= self.longest_wait.saturating_mul(OVERDUE_KEPT)
+        is_stream || !self.has_many_open || silence <= self.longest_wait.saturating_mul(OVERDUE_KEPT)
     }
 
-    /// Judges a case for the last time. Always false, for its being kept.
+    /// Judges a case for the last time. Returns false, so that `retain` drops the case.
     pub fn close(&mut self, name: &str, case: &Case, open_end: bool) -> bool {
         self.judge_whole(name, case, |case| case.trace(open_end));
         false
@@ -172,20 +173,24 @@ impl<'p> Sentinel<'p> {
         if case.is_overdue || case.has_alerted.contains(&true) {
             return;
         }
-        let ((limits, scorer), trace) = (&mut self.groups[case.group], trace(case));
-        let scores = scorer.score(&limits.peers.layout, &limits.reasoner.normal, &trace);
-        let judgement = limits.panel.judge_alone(&scores.marks);
-        if judgement.surprise >= limits.case {
-            let witness = Testimony { vocabulary: &self.profile.vocabulary, case, gap: None };
-            let reason =
-                limits.reasoner.explain(&trace, judgement.view, scores.at[judgement.view as usize] as usize, &witness);
+        let ((limits, case_scorer), trace) = (&mut self.groups[case.group], trace(case));
+        let scores = case_scorer.score(&limits.peers.layout, &limits.explainer.normal, &trace);
+        let case_score = limits.calibrator.judge_alone(&scores.by_scorer);
+        if case_score.surprise >= limits.case {
+            let source = StreamEvents { vocabulary: &self.profile.vocabulary, case, gap: None };
+            let reason = limits.explainer.explain(
+                &trace,
+                case_score.scorer,
+                scores.at[case_score.scorer as usize] as usize,
+                &source,
+            );
             self.raise("case", name, case, reason);
         }
     }
 
     fn raise(&mut self, alert: &'static str, name: &str, case: &Case, reason: Reason) {
-        let (witness, at) = (
-            Testimony { vocabulary: &self.profile.vocabulary, case, gap: None },
+        let (source, at) = (
+            StreamEvents { vocabulary: &self.profile.vocabulary, case, gap: None },
             reason.steps.first().copied().unwrap_or(0),
         );
         self.alerts.push(Alert {
@@ -195,7 +200,7 @@ impl<'p> Sentinel<'p> {
                 Some(_) => format!("{name} window {}", case.pieces + 1),
                 None => name.to_owned(),
             },
-            event: witness.name(at).to_owned(),
+            event: source.name(at).to_owned(),
             line: case.lines[at],
             time: self.now.zip(self.profile.unit()).map(|(now, unit)| time_text(self.clock.0, unit, now, self.clock.1)),
             kind: reason.kind,

@@ -4,7 +4,7 @@ use super::automaton::Acceptor;
 use super::decode::DecodeOptions;
 use super::graph::Graph;
 use super::label::Labeller;
-use super::model::{Fitted, Model};
+use super::model::Model;
 use crate::formats::ReadOptions;
 use crate::log::Log;
 use crate::{Error, Progress, Result, Table};
@@ -23,23 +23,13 @@ pub enum AnyModel {
 impl AnyModel {
     /// The model, unless it is of a sort that has no probabilities for cases.
     pub fn generative(&self) -> Result<&Model> {
-        let (sort, results) = match self {
-            Self::Generative(model) => return Ok(model),
-            Self::Acceptor(_) => ("an acceptor", "verdicts"),
-            Self::Labeller(_) => ("a labeller", "labels"),
-        };
-        Err(Error::Unsuitable(format!(
-            "this is {sort}, which has no probabilities for cases; `tracelore decode` gives its {results}"
-        )))
+        if let Self::Generative(model) = self { Ok(model) } else { Err(Error::NotGenerative { kind: self.kind() }) }
     }
 
     /// What `learn` calls its kind.
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Generative(Model { fitted: Fitted::Automaton(_), .. }) => "automaton",
-            Self::Generative(Model { fitted: Fitted::Markov(_), .. }) => "markov",
-            Self::Generative(Model { fitted: Fitted::Hmm(_), .. }) => "hmm",
-            Self::Generative(Model { fitted: Fitted::Lstm(_), .. }) => "lstm",
+            Self::Generative(model) => model.fitted.kind(),
             Self::Acceptor(_) => "acceptor",
             Self::Labeller(_) => "labeller",
         }

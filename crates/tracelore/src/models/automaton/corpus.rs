@@ -12,7 +12,7 @@ pub(super) struct Token {
     pub cell: Cell,
 }
 
-pub(super) struct Tape<'a> {
+pub(super) struct Corpus<'a> {
     pub shape: Shape,
     pub cells: &'a Cells,
     /// Each case is followed by the end symbol or, if it is open, by the unseen one, which no training case has.
@@ -21,7 +21,7 @@ pub(super) struct Tape<'a> {
     pub starts: Vec<u32>,
 }
 
-impl<'a> Tape<'a> {
+impl<'a> Corpus<'a> {
     /// Lays out the cases that have events and whose start was seen.
     pub fn new(cases: &Cases, cells: &'a Cells) -> Self {
         Self::of_spans(cases, cells, |span| !span.censoring.open_start && span.len() > 0)
