@@ -97,6 +97,8 @@ def test_a_log_that_was_read_gives_what_its_file_gives():
         (FileNotFoundError, "if these are events", [["open", "close"]], {}),
         (tracelore.UsageError, "no_time= is not for lists", [[[("a", 1)]]], {"no_time": True}),
         (tracelore.UsageError, "cse=", [ORDERS], {"cse": "x"}),
+        (tracelore.UsageError, "only one of time=, delay= and no_time=", [ORDERS], {"time": "time", "no_time": True}),
+        (tracelore.UsageError, "lifecycle='yes'", [ORDERS], {"lifecycle": "yes"}),
         (tracelore.UsageError, "add up", [numpy.array([1, 2]), [3]], {}),
         (tracelore.UsageError, "whole numbers", [numpy.array([0.5])], {}),
         (tracelore.UsageError, "list of cases", [[1, 2]], {}),

@@ -148,7 +148,9 @@ class Profile(Fittable[_native.Profile]):
         self._profile.save(path)
 
 
-def normal(baseline: Data, reading: Mapping[str, object]) -> _native.Profile | tuple[_native.Source, Mapping[str, object]]:
+def normal(
+    baseline: Data, reading: Mapping[str, object]
+) -> _native.Profile | tuple[_native.Source, Mapping[str, object]]:
     """A profile, or a log that is read like the one that it is the baseline of, unless it was read before."""
     if isinstance(baseline, Profile):
         return baseline._profile

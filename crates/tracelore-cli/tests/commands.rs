@@ -219,3 +219,12 @@ fn a_table_is_written_as_its_name_says_and_can_keep_to_the_unusual() {
     assert!(found.len() > 1 && found.is_sorted_by(|one, next| one["score"].as_f64() >= next["score"].as_f64()));
     assert_eq!(folder.feed("detect orders.csv -o found.xlsx", "").status, 2);
 }
+
+#[test]
+fn messages_name_options_as_flags() {
+    let folder = Folder::new();
+    let clash = folder.feed("inspect orders.csv --time time --no-time", "");
+    assert!(clash.status == 2 && clash.remarks.contains("only one of --time, --delay and --no-time"));
+    let doubt = folder.feed("inspect -", "case,event,time\n1,a,01/02/2024\n1,b,02/02/2024\n");
+    assert!(doubt.remarks.contains("pass --date-order dmy or --date-order mdy"));
+}

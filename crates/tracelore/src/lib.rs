@@ -19,7 +19,7 @@
 //! ```
 //!
 //! Items that this reference leaves out serve the command and the Python package, and change with them.
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::missing_errors_doc)]
 
 pub mod causes;
 pub mod cluster;

@@ -42,6 +42,10 @@ pub(crate) fn extensions(path: &Path) -> Extensions {
 /// Runs `write` on a temporary file that takes the place of `path` only once it is complete.
 ///
 /// `-` is standard output, and a name that ends in `.gz` or `.zst` is compressed.
+///
+/// # Errors
+///
+/// `Error::Io` if the file cannot be written.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     if path == Path::new("-") {
         let out = io::stdout().lock();
@@ -63,6 +67,10 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
 }
 
 /// Refuses, before any work is done, an `output` that is one of the `inputs` or that has no folder to go in.
+///
+/// # Errors
+///
+/// If the output is refused.
 pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
     if let Some(folder) = output.parent().filter(|folder| *folder != Path::new("")) {
         fs::metadata(folder).map_err(Error::io(folder.display()))?;

@@ -123,6 +123,10 @@ impl<'a> Table<'a> {
     }
 
     /// Has `digest` go through the rows in parts, on all threads, and gives what it makes of each to `collect` in order.
+    ///
+    /// # Errors
+    ///
+    /// The first that `collect` returns.
     pub fn digest<T: Send, E>(
         self,
         digest: impl Fn(&mut dyn Iterator<Item = Vec<Cell<'a>>>) -> T + Sync,
@@ -139,6 +143,10 @@ impl<'a> Table<'a> {
     }
 
     /// Writes CSV at full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
     pub fn write_csv(self, out: &mut dyn Write) -> io::Result<()> {
         self.write_delimited(b',', out)
     }
@@ -154,6 +162,10 @@ impl<'a> Table<'a> {
     }
 
     /// Writes a JSON array with an object on each line.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
     pub fn write_json(self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(b"[")?;
         let columns = self.columns.clone();
@@ -171,6 +183,10 @@ impl<'a> Table<'a> {
     }
 
     /// Writes columns lined up for reading, with rounded numbers.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
     pub fn write_aligned(self, out: &mut dyn Write) -> io::Result<()> {
         let (columns, mut rows) = (self.columns.clone(), self.into_iter());
         let first: Vec<Vec<Cell>> = rows.by_ref().take(MEASURED_ROWS).collect();

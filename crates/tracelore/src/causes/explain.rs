@@ -35,6 +35,10 @@ enum Entry<'a> {
 
 impl<'a> CausalGraph<'a> {
     /// The action that the record on `line` made. `file` is needed if the log has several.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` if `file` is needed, and `Error::Unsuitable` if no action starts there.
     pub fn action_at(self, line: u32, file: Option<&str>) -> Result<EventId> {
         let log = self.log;
         if file.is_none() && log.sources().len() > 1 {

@@ -35,6 +35,10 @@ pub fn pack_table() -> Table<'static> {
 
 impl Rules {
     /// The built-in pack of this name, or else the rule file at this path.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such pack or file, or the file has a mistake.
     pub fn load(name: &Path) -> Result<Self> {
         let (names, wanted) = (PACKS.map(|(name, ..)| name), name.to_string_lossy());
         if let Some(index) = names.iter().position(|&pack| pack == wanted) {

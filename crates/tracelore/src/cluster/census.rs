@@ -40,6 +40,10 @@ fn common_clock(tips: &[Log]) -> Result<Option<Times>> {
 
 impl ShardedLog {
     /// Takes the measure of the shards of a table that was read in this way.
+    ///
+    /// # Errors
+    ///
+    /// Those of the `cluster`, and `Error::Unsuitable` if the shards are empty or their times are unlike.
     pub fn survey(cluster: &dyn Cluster, reading: Reading) -> Result<Self> {
         let tips = Log { sources: vec![Source { reading, ..Source::of_frame() }], ..Log::default() };
         let members = vec![Vec::new(); cluster.shard_count()];

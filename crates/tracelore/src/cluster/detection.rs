@@ -10,6 +10,10 @@ impl ShardedLog {
     /// Judges the cases as [`detect`](crate::detect::detect) does against a profile.
     ///
     /// Also gives the log that the verdicts are about, which has just one event of each case: its oddest.
+    ///
+    /// # Errors
+    ///
+    /// Those of the `cluster`, and `Error::Usage` if the options do not suit the profile.
     pub fn detect(
         &self,
         cluster: &dyn Cluster,

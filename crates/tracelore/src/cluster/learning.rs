@@ -67,6 +67,10 @@ impl ShardedLog {
     }
 
     /// Learns as [`Model::learn`] does. A Markov chain is the same as from the whole log, and so is an HMM that has a start.
+    ///
+    /// # Errors
+    ///
+    /// Those of the `cluster` and of the learner. An LSTM and weights are refused.
     pub fn learn(
         &self,
         cluster: &dyn Cluster,
@@ -157,6 +161,10 @@ impl ShardedLog {
     }
 
     /// The table of [`Run::case_table`](crate::models::Run::case_table).
+    ///
+    /// # Errors
+    ///
+    /// Those of the `cluster`.
     pub fn score(&self, cluster: &dyn Cluster, model: &Model) -> Result<Table<'_>> {
         let mut json = Vec::new();
         model.write_json(&mut json).map_err(Error::io("the model"))?;

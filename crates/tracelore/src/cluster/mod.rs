@@ -21,7 +21,15 @@ pub trait Cluster: Sync {
     fn shard_count(&self) -> usize;
 
     /// Each shard's answer to its own question.
+    ///
+    /// # Errors
+    ///
+    /// If a worker fails, or the work is cancelled.
     fn ask(&self, questions: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
     /// A cluster whose shards are the answers to these questions, which stay where they were made.
+    ///
+    /// # Errors
+    ///
+    /// As [`Cluster::ask`].
     fn keep(&self, questions: Vec<Vec<u8>>) -> Result<Box<dyn Cluster + '_>>;
 }

@@ -26,6 +26,10 @@ pub fn case_keys(frame: &Frame) -> Result<Vec<u64>> {
 }
 
 /// How all shards are to be read, given a way to `read` the first rows of the table by these `options`.
+///
+/// # Errors
+///
+/// If the table has no columns of cases and events, or the options have rules, windows or labels.
 pub fn plan(read: impl FnOnce(&ReadOptions) -> Result<Log>, options: ReadOptions) -> Result<Reading> {
     if options.window.is_some() || options.label.is_some() || matches!(options.rules, RuleChoice::Given(_)) {
         return Err(Error::Usage("a cluster takes no rules, windows or labels".to_owned()));
@@ -42,6 +46,10 @@ pub fn plan(read: impl FnOnce(&ReadOptions) -> Result<Log>, options: ReadOptions
 /// The shard of some whole cases, which is read as the [`plan`] says. They have these `rows` of the whole table.
 ///
 /// The first value of the attribute `group_by` is kept for each case.
+///
+/// # Errors
+///
+/// `Error::Input`, with the row of the whole table that cannot be read.
 pub fn shard(frame: &Frame, plan: &Reading, rows: &[u32], group_by: Option<&str>) -> Result<Vec<u8>> {
     let (columns, no_time) = (plan.columns.clone(), plan.columns.time.is_none() && plan.columns.delay.is_none());
     let options = ReadOptions {
@@ -101,6 +109,10 @@ fn sampled_delays(log: &Log, starts: &[u32], events: usize) -> Vec<SampledDelay>
 }
 
 /// What a [`shard`] says to a `question` from a [`ShardedLog`](super::ShardedLog).
+///
+/// # Errors
+///
+/// If the bytes come from another release.
 pub fn answer(shard: &[u8], question: &[u8]) -> Result<Vec<u8>> {
     let Request { decimals, censoring, question } = unpack(question)?;
     if let Question::Expect(parameters) = &question {

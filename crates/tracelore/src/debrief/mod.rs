@@ -93,6 +93,11 @@ pub struct Debrief<'a> {
 }
 
 /// Learns normal behaviour from `baseline`, and finds what is worth discussing in `log`.
+///
+/// # Errors
+///
+/// `Error::Usage` if an option is out of range, and `Error::Unsuitable` or `Error::Limit` if the log cannot be
+/// learned from.
 pub fn debrief<'a>(
     log: &'a Log,
     baseline: Baseline<'a>,
@@ -192,6 +197,10 @@ impl DebriefOptions {
 }
 
 /// Folds `log` into episodes by an HMM that is learned from it, and keeps its unusual events apart.
+///
+/// # Errors
+///
+/// As [`debrief`].
 pub fn episodes<'a>(log: &'a Log, options: &DebriefOptions, progress: &dyn Progress) -> Result<Episodes<'a>> {
     let hmm = Model::learn_overview(
         log,

@@ -29,6 +29,10 @@ pub struct Accuracy {
 }
 
 /// Reads a table of cases and their labels, and gives for each case of `log` whether it is abnormal.
+///
+/// # Errors
+///
+/// If the file cannot be read as a table of cases and labels.
 pub fn read_labels(path: &Path, log: &Log, progress: &dyn Progress) -> Result<Vec<Option<bool>>> {
     let (file, header, rows) = formats::read_small_table(path)?;
     let refuse = |line: Option<u64>, problem: String| Error::Input { file: file.clone(), line, problem };

@@ -110,6 +110,10 @@ pub struct Detection {
 }
 
 /// Judges the cases of `log`.
+///
+/// # Errors
+///
+/// `Error::Usage` if the options conflict, and `Error::Unsuitable` if the baseline has no events.
 pub fn detect(log: &Log, baseline: Baseline, options: &DetectOptions, progress: &dyn Progress) -> Result<Detection> {
     options.check(baseline)?;
     progress.begin("Looking for unusual cases", None);

@@ -127,6 +127,10 @@ pub(super) fn groups<'a>(log: &'a Log, attribute: Option<&str>) -> Result<Vec<Gr
 
 impl Profile {
     /// Learns from `baseline`.
+    ///
+    /// # Errors
+    ///
+    /// If the baseline has no events or lacks the attribute to group by, or secrets name its groups.
     pub fn learn(baseline: &Log, options: &ProfileOptions, progress: &dyn Progress) -> Result<Self> {
         if baseline.active().event_count() == 0 {
             return Err(Error::Unsuitable("the cases have no events to learn from".to_owned()));
@@ -190,11 +194,19 @@ impl Profile {
     }
 
     /// Writes the text of a profile's file.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         FILE.write(self, out)
     }
 
     /// Writes the profile to `path`, which is left as it was if that fails.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Io` if the file cannot be written.
     pub fn save(&self, path: &Path) -> Result<()> {
         crate::write_file(path, |out| self.write_json(out))
     }
@@ -205,12 +217,20 @@ impl Profile {
     }
 
     /// Reads a profile, which may be compressed.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Io` if the file cannot be read, and `Error::Model` if it is damaged or from a newer release.
     pub fn load(path: &Path) -> Result<Self> {
         let (name, json) = input::read_all(path)?;
         Self::from_json(&name, &json)
     }
 
     /// Reads the text of a profile's file. `name` appears in messages.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Model` if it is damaged or from a newer release.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
         FILE.read(name, json, |profile: Self| {
             let is_sound = |peers: &Peers| peers.layout.is_sound(&peers.tally, &profile.vocabulary);

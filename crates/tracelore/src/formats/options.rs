@@ -62,6 +62,10 @@ pub enum RuleChoice {
 
 impl RuleChoice {
     /// The pack or file that a user named, or no rules for `none`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Rules::load`].
     pub fn named(name: &Path) -> Result<Self> {
         Ok(if name == Path::new("none") { Self::None } else { Self::Given(Arc::new(Rules::load(name)?)) })
     }

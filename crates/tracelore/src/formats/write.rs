@@ -7,6 +7,10 @@ use crate::output::extensions;
 use crate::{Error, Progress, Result, Table, write_file};
 
 /// Writes `log` in the given format, or else the one that the name implies. `-` is standard output, as CSV.
+///
+/// # Errors
+///
+/// `Error::Io` if the file cannot be written, and `Error::Usage` if its format cannot be written or is not known.
 pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Progress) -> Result<()> {
     let format = format.or_else(|| Format::of_name(path)).or(path.extension().is_none().then_some(Format::Csv));
     let format = format.ok_or_else(|| {
@@ -30,6 +34,11 @@ pub fn write(log: &Log, path: &Path, format: Option<Format>, progress: &dyn Prog
 }
 
 /// Writes `table` as CSV, or as TSV, JSON or JSON Lines if the name says so.
+///
+/// # Errors
+///
+/// `Error::Io` if the file cannot be written, and `Error::Usage` if its name implies a format that tables do not
+/// have.
 pub fn write_table(table: Table, path: &Path) -> Result<()> {
     match Format::of_name(path) {
         Some(Format::Tsv) => write_file(path, |out| table.write_delimited(b'\t', out)),

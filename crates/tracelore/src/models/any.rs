@@ -22,6 +22,10 @@ pub enum AnyModel {
 
 impl AnyModel {
     /// The model, unless it is of a sort that has no probabilities for cases.
+    ///
+    /// # Errors
+    ///
+    /// `Error::NotGenerative` for an acceptor or a labeller.
     pub fn generative(&self) -> Result<&Model> {
         if let Self::Generative(model) = self { Ok(model) } else { Err(Error::NotGenerative { kind: self.kind() }) }
     }
@@ -63,6 +67,10 @@ impl AnyModel {
     }
 
     /// A row for each event of `log`, with its state, verdict or label.
+    ///
+    /// # Errors
+    ///
+    /// If the log lacks an attribute that the labeller needs.
     pub fn decode<'a>(&'a self, log: &'a Log, options: DecodeOptions, progress: &dyn Progress) -> Result<Table<'a>> {
         Ok(match self {
             Self::Generative(model) => model.run(log, progress).into_state_table(options),

@@ -57,6 +57,10 @@ enum Refit {
 
 impl Model {
     /// Learns whichever of an automaton, a Markov chain and an HMM best predicts held-out cases.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::learn`], and if the log is too small to hold any of it out.
     pub fn learn_best(log: &Log, options: &LearnOptions, progress: &dyn Progress) -> Result<Comparison> {
         refuse_measurements(log)?;
         let (training, seed) = (Training::new(log, options, None, progress)?, options.seed);

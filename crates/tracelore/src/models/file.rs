@@ -41,17 +41,29 @@ fn write_json(encoding: Option<&Encoding>, model: Saved, delays: StepDelays, out
 
 impl Model {
     /// Writes the text of a model file.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         write_json(Some(&self.encoding), self.fitted.save(), (*self.delays).clone(), out)
     }
 
     /// Reads a model file as [`AnyModel::load`] does, and refuses one that has no probabilities.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Io` if the file cannot be read, and `Error::Model` if it is damaged or from a newer release.
     pub fn load(path: &Path) -> Result<Self> {
         let (name, json) = input::read_all(path)?;
         Self::from_json(&name, &json)
     }
 
     /// Reads the text of a generative model's file. `name` appears in messages.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Model` if it is damaged or from a newer release.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
         match AnyModel::from_json(name, json)? {
             AnyModel::Generative(model) => Ok(model),
@@ -65,6 +77,10 @@ impl Model {
 
 impl AnyModel {
     /// Writes the text of a model file.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Generative(model) => model.write_json(out),
@@ -81,17 +97,29 @@ impl AnyModel {
     }
 
     /// Writes the model to `path`, which is left as it was if that fails.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Io` if the file cannot be written.
     pub fn save(&self, path: &Path) -> Result<()> {
         write_file(path, |out| self.write_json(out))
     }
 
     /// Reads a model file, which may be compressed with gzip. `-` is standard input.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Io` if the file cannot be read, and `Error::Model` if it is damaged or from a newer release.
     pub fn load(path: &Path) -> Result<Self> {
         let (name, json) = input::read_all(path)?;
         Self::from_json(&name, &json)
     }
 
     /// Reads the text of a model file. `name` appears in messages.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Model` if it is damaged or from a newer release.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
         FILE.read(name, json, |Contents { encoding, model, delays }| {
             let encoding = encoding.filter(Encoding::is_sound);

@@ -52,6 +52,11 @@ pub struct Model {
 
 impl Model {
     /// Learns from the cases of `log`, or from its positive cases if it is labelled.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` if an option is out of range, and `Error::Unsuitable` or `Error::Limit` if the log cannot be
+    /// learned from.
     pub fn learn(log: &Log, learner: &Learner, options: &LearnOptions, progress: &dyn Progress) -> Result<Self> {
         refuse_measurements(log)?;
         let endings = learner.endings(options.endings)?;

@@ -43,6 +43,10 @@ impl Default for SampleOptions {
 
 impl Model {
     /// Draws cases. They have delays if the model's own log had, and otherwise times that start at zero.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` if the sample would be too large.
     pub fn sample(&self, options: &SampleOptions, progress: &dyn Progress) -> Result<Log> {
         let encoding = &self.encoding;
         let length = match options.length {

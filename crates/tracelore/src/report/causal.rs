@@ -47,6 +47,10 @@ impl<'a> GraphExport<'a> {
     }
 
     /// Writes the graph in this `format`, or else the one that the name implies. `-` is standard output.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Io` if the file cannot be written, and `Error::Usage` if its name implies no format.
     pub fn write(self, path: &Path, format: Option<GraphFormat>) -> Result<()> {
         let format = format.map_or_else(|| format_of(path, GraphFormat::Csv), Ok)?;
         write_file(path, |out| match format {

@@ -36,6 +36,11 @@ pub struct ExportOptions {
 }
 
 /// Writes `model` to `path`. `-` is standard output.
+///
+/// # Errors
+///
+/// `Error::Io` if the file cannot be written, and `Error::Usage` if the format does not suit the model or is not
+/// known.
 pub fn export(model: &AnyModel, path: &Path, options: &ExportOptions, progress: &dyn Progress) -> Result<()> {
     let format = options.format.map_or_else(|| format_of(path, ExportFormat::Csv), Ok)?;
     if options.curves {

@@ -62,6 +62,10 @@ pub struct Watched {
 /// Judges the stream at `path`, or standard input for `-`, and writes each alert to `out` as a line of JSON.
 ///
 /// It returns when the stream ends, or when `progress` says that it is cancelled.
+///
+/// # Errors
+///
+/// If an option is out of range, the stream cannot be read like the baseline, or `out` fails.
 pub fn watch(
     profile: &Profile,
     path: &Path,

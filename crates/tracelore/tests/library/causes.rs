@@ -56,7 +56,7 @@ fn a_lost_line_leaves_gaps_only_where_it_was_the_cause() {
     let kept: Vec<&str> =
         (1..).zip(text.lines()).map(|(line, text)| if lost.contains(&line) { "" } else { text }).collect();
     let gap_lines = |log: &Log| -> HashSet<u32> {
-        log.causal_graph().unwrap().gaps().iter().map(|gap| line(&log, gap.action)).collect()
+        log.causal_graph().unwrap().gaps().iter().map(|gap| line(log, gap.action)).collect()
     };
     let log = read(kept.join("\n"));
     let new_gaps = &gap_lines(&log) - &gap_lines(&read(&text));

@@ -29,3 +29,16 @@ fn one_cases_long_loop_is_no_change() {
     let usual = "a b c\na b b c\n".repeat(40);
     assert!(compare(&read(&usual), &read(format!("{usual}a {}c\n", "b ".repeat(500)))).is_empty());
 }
+
+#[test]
+fn an_event_called_end_is_not_the_end_of_its_case() {
+    let (before, after) = (read("a (end) b\n".repeat(200)), read("a\n".repeat(100) + &"a (end) b\n".repeat(100)));
+    let mut found: Vec<_> = compare(&before, &after).into_iter().map(|change| (change.event, change.values)).collect();
+    found.sort_by(|one, other| one.0.cmp(&other.0));
+    assert_eq!(found, [("\"(end)\"".to_owned(), [1.0, 0.5]), ("(end)".to_owned(), [0.0, 0.5])]);
+    let exported = rows(learn(&after, &chain(Some(1))).table());
+    assert_eq!(
+        exported.iter().filter(|row| row[0] == "a").map(|row| &row[1]).collect::<std::collections::BTreeSet<_>>().len(),
+        2
+    );
+}

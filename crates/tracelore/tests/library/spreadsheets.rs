@@ -69,6 +69,26 @@ fn merged_cells_count_in_each_of_their_rows_and_lengths_of_time_are_seconds() {
     assert!(try_read(workbook(&rows, ""), &ReadOptions::default()).unwrap_err().to_string().contains("line 3"));
 }
 
+#[test]
+fn a_long_sheet_is_read_as_its_csv_though_its_rows_have_no_numbers() {
+    let inline = |text: &str| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let mut rows = format!("<row>{}</row>", ["case", "event", "time", "cost"].map(inline).concat());
+    let mut csv = "case,event,time,cost\n".to_owned();
+    for at in 0..40_000 {
+        let (case, event) = (at / 7, ["a &amp; b", "c"][at % 2]);
+        let cost = if at % 5 == 0 { r#"<c t="e"><v>#N/A</v></c>"#.to_owned() } else { format!("<c><v>{at}.5</v></c>") };
+        rows += &format!("<row><c><v>{case}</v></c>{}<c><v>{at}</v></c>{cost}</row>", inline(event));
+        let cost = if at % 5 == 0 { String::new() } else { format!("{at}.5") };
+        csv += &format!("{case},{},{at},{cost}\n", event.replace("&amp;", "&"));
+    }
+    let (found, wanted) = (read(workbook(&rows, "")), read(csv));
+    assert_eq!(outline(&found), outline(&wanted));
+    let detail = |log: &tracelore::Log, event| {
+        (log.origin(event).unwrap().1, log.attribute(event, 0).map(|cost| cost.text().into_owned()))
+    };
+    assert!(found.event_ids().all(|event| detail(&found, event) == detail(&wanted, event)));
+}
+
 struct Change {
     ticket: i64,
     status: &'static str,

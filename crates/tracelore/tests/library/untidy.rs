@@ -50,7 +50,7 @@ fn the_usual_spellings_of_a_date_agree() {
 }
 
 #[test]
-fn the_whole_column_settles_day_and_month_or_the_message_names_the_flag() {
+fn the_whole_column_settles_day_and_month_or_the_message_names_the_option() {
     let plain = ReadOptions::default();
     assert_eq!(times(&["01/02/2024", "13/02/2024"], &plain).unwrap()[0], "2024-02-01T00:00:00");
     assert_eq!(times(&["01/02/2024", "02/13/2024"], &plain).unwrap()[0], "2024-01-02T00:00:00");
@@ -58,7 +58,7 @@ fn the_whole_column_settles_day_and_month_or_the_message_names_the_flag() {
     assert!(
         doubt.contains("line 3")
             && doubt.contains("1 February 2024 or 2 January 2024")
-            && doubt.contains("⟨date_order⟩")
+            && doubt.contains("⟨date_order=dmy⟩")
     );
     assert!(times(&["13/01/2024", "01/13/2024"], &plain).unwrap_err().contains("line 3"));
     let told = ReadOptions { date_order: Some(DateOrder::MonthFirst), ..plain };

@@ -30,6 +30,10 @@ struct Reader {
 
 impl Rules {
     /// Reads and checks the text of a rule file. `name` appears in messages.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Input`, with the line of the first mistake.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let source = RuleText { name: name.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") };
         let mut reader = Reader::default();

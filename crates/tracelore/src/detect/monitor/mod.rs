@@ -49,6 +49,10 @@ pub struct Monitor<'p> {
 
 impl<'p> Monitor<'p> {
     /// Starts with no cases.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` if an option is out of range.
     pub fn new(profile: &'p Profile, options: &MonitorOptions) -> Result<Self> {
         if !(options.false_alarms > 0.0 && options.false_alarms < 1000.0) {
             return Err(Error::Usage("the false alarms in 1,000 cases must be above 0 and below 1,000".to_owned()));

@@ -79,6 +79,10 @@ impl Sequences {
     }
 
     /// The log of the cases that were ended.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Input` if there are no cases, or the delays or labels do not fit the events.
     pub fn into_log(self) -> Result<Log> {
         let refuse = |problem: String| Error::Input { file: "the sequences".to_owned(), line: None, problem };
         let (cases, events) = self.size();

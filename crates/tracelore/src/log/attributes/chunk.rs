@@ -28,9 +28,9 @@ impl Packed {
         let offsets = values.map(|value| value.abs_diff(least));
         let offsets = match offsets.clone().max().unwrap_or(0) {
             0 => Offsets::Zero,
-            ..0x100 => Offsets::Bytes(offsets.map(|offset| offset as u8).collect()),
-            ..0x1_0000 => Offsets::Shorts(offsets.map(|offset| offset as u16).collect()),
-            ..0x1_0000_0000 => Offsets::Words(offsets.map(|offset| offset as u32).collect()),
+            1..0x100 => Offsets::Bytes(offsets.map(|offset| offset as u8).collect()),
+            0x100..0x1_0000 => Offsets::Shorts(offsets.map(|offset| offset as u16).collect()),
+            0x1_0000..0x1_0000_0000 => Offsets::Words(offsets.map(|offset| offset as u32).collect()),
             _ => Offsets::Longs(offsets.collect()),
         };
         Self { least, offsets }

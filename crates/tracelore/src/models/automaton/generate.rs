@@ -48,6 +48,10 @@ impl Default for RandomAutomaton {
 
 impl RandomAutomaton {
     /// Draws the automaton. Each probability is a uniform number, normalised within its distribution.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` if a size is out of range.
     pub fn generate(&self) -> Result<Model> {
         self.check()?;
         let random = &mut seeded(self.seed, 0);

@@ -70,6 +70,10 @@ impl Model {
 
     /// An HMM with these probabilities. It takes its bins and its way of reading from a model that it is `like`, and
     /// otherwise has no time.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` unless the matrices fit each other and their rows sum to one.
     pub fn from_matrices(matrices: Matrices, like: Option<&Self>) -> Result<Self> {
         let plain = Encoding {
             events: Alphabet(Vec::new()),

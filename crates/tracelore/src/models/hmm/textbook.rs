@@ -1,4 +1,5 @@
 //! The textbook HMM over numbered symbols, with hmmlearn's meanings: no time, no endings, and zeros that stay zero.
+#![expect(clippy::missing_errors_doc, reason = "only the Python package uses it")]
 
 use rayon::prelude::*;
 use tracelore_lattice::{FLOOR, Lattice, Sequence};

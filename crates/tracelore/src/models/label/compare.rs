@@ -63,11 +63,19 @@ impl MethodComparison {
 
 impl Labeller {
     /// Cross-validates every method on the labelled events of `log`. The method in `options` is ignored.
+    ///
+    /// # Errors
+    ///
+    /// As [`Labeller::learn`], and if too few events have a label to hold any out.
     pub fn compare(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<MethodComparison> {
         MethodComparison::of(&TrainingSet::of(log, options, progress)?, options, progress)
     }
 
     /// Learns by the method that wins [`Labeller::compare`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Labeller::compare`].
     pub fn learn_best(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<(Self, MethodComparison)> {
         let training = TrainingSet::of(log, options, progress)?;
         let comparison = MethodComparison::of(&training, options, progress)?;

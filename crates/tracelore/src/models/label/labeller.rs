@@ -56,6 +56,11 @@ pub(crate) struct SavedLabeller {
 
 impl Labeller {
     /// Learns from the events of `log` that have a label. Read it with [`ReadOptions::for_labelling`].
+    ///
+    /// # Errors
+    ///
+    /// `Error::Usage` if an option is out of range, and `Error::Unsuitable` or `Error::Limit` if the log cannot be
+    /// learned from.
     pub fn learn(log: &Log, options: &LabelOptions, progress: &dyn Progress) -> Result<Self> {
         Self::fit(TrainingSet::of(log, options, progress)?, log, options, progress)
     }
@@ -95,6 +100,10 @@ impl Labeller {
     }
 
     /// Gives every event of `log` its likeliest label. Labels that the log has play no part.
+    ///
+    /// # Errors
+    ///
+    /// If the log lacks an attribute that the labeller needs.
     pub fn label<'a>(&'a self, log: &'a Log, progress: &dyn Progress) -> Result<Labelling<'a>> {
         let choose = |label: usize, probabilities: &[f64]| (label as u8, probabilities[label].min(1.0));
         let labelling = Labelling::new(log, &self.about, self.each(log, choose, progress)?);
@@ -103,6 +112,10 @@ impl Labeller {
     }
 
     /// For each event of `log`, the probability of each of [`Labeller::labels`]. A passive event has none.
+    ///
+    /// # Errors
+    ///
+    /// If the log lacks an attribute that the labeller needs.
     pub fn probabilities(&self, log: &Log, progress: &dyn Progress) -> Result<Vec<Vec<f64>>> {
         Ok(log.with_passive(self.each(log, |_, probabilities| probabilities.to_vec(), progress)?, Vec::new()))
     }

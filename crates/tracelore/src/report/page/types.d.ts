@@ -66,7 +66,7 @@ type Figure = { name: "chain" | "automaton" | "hmm", about: string, transitions:
 /**
  * Those of the most detailed level. The others have the first so many of them.
  */
-nodes: Array<Node>, edges: Array<Edge>,
+nodes: Array<State>, edges: Array<Edge>,
 /**
  * The state that each action leads to, or -1.
  */
@@ -127,15 +127,17 @@ type Level = {
 /**
  * The share of the steps taken that its edges carry.
  */
-share: string, edges: number, };
+share: string,
+/**
+ * Whether that is nearly all of them.
+ */
+isEnough: boolean, edges: number, };
 
 type Moment = {
 /**
  * Why it was chosen. The script adds `chosen`, for a moment that the reviewer picked.
  */
 kind: string, action: number, title: string, text: string, chain: Array<number>, isCausal: boolean, };
-
-type Node = { label: string, state: number | null, };
 
 /**
  * An unusual case beside the normal one called `name`.
@@ -159,3 +161,5 @@ box: [number, number, number, number, number], fence: number,
  * The lane and the value of the unusual cases, and of a sample of the others.
  */
 dots: Array<[number, number]>, };
+
+type State = { label: string, state: number | null, };

@@ -105,11 +105,11 @@ impl Workbook {
                 path: links.iter().find(|link| link.id == id && link.kind == "worksheet")?.path.clone(),
             })
         };
+        // Some programs write a part under its usual name and do not link to it.
         let mut linked = |kind: &str| {
-            links
-                .iter()
-                .find(|link| link.kind == kind)
-                .map_or(Ok(String::new()), |link| whole_part(&mut archive, &link.path))
+            let path =
+                links.iter().find(|link| link.kind == kind).map_or(format!("xl/{kind}.xml"), |link| link.path.clone());
+            if archive.index_for_name(&path).is_some() { whole_part(&mut archive, &path) } else { Ok(String::new()) }
         };
         let is_from_1904 =
             opening_tags(&text).any(|tag| matches!(attribute(&tag, "date1904").as_deref(), Some("1" | "true")));

@@ -39,6 +39,10 @@ impl Default for AcceptorOptions {
 
 impl Acceptor {
     /// Learns a small automaton that agrees with the label of every case in `log`.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Unsuitable` unless the cases have labels of both kinds.
     pub fn learn(log: &Log, options: &AcceptorOptions, progress: &dyn Progress) -> Result<Self> {
         let (chosen, verdicts): (Vec<usize>, Vec<bool>) = labelled_cases(log, options, progress)?.into_iter().unzip();
         let encoding =

@@ -53,6 +53,10 @@ impl Acceptor {
     }
 
     /// The share of the labelled cases of `log` that are judged as their labels say.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Unsuitable` if the cases have no labels that it knows.
     pub fn accuracy(&self, log: &Log, options: &AcceptorOptions, progress: &dyn Progress) -> crate::Result<f64> {
         let (labelled, accepts) = (learn::verdicts(log, options)?, self.accepts(log, progress));
         Ok(labelled.iter().filter(|&&(case, wanted)| accepts[case] == wanted).count() as f64 / labelled.len() as f64)

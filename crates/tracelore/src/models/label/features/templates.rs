@@ -92,12 +92,20 @@ fn parse_line(number: u64, line: &str) -> Result<Line, String> {
 
 impl Templates {
     /// Reads a template file.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or has a mistake.
     pub fn load(path: &Path) -> Result<Self> {
         let (name, text) = read_text(path)?;
         Self::parse(&name, &text)
     }
 
     /// Reads the text of a template file. `name` appears in messages.
+    ///
+    /// # Errors
+    ///
+    /// `Error::Input`, with the line of the first mistake.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let mut templates = Self { name: name.to_owned(), lines: Vec::new() };
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {

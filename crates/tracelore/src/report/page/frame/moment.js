@@ -6,6 +6,7 @@ import { deed, when, where } from "page/frame/format.js";
 import { annotate, isPinned, noteText, togglePin } from "page/frame/pins.js";
 import { showAction } from "page/frame/state.js";
 
+/** @type {Record<string, string>} */
 const BADGES = {
   unusual: "▲ Unusual",
   key: "★ Key moment",

@@ -34,7 +34,7 @@ page_data! {
         transitions: usize,
         levels: Vec<Level>,
         /// Those of the most detailed level. The others have the first so many of them.
-        nodes: Vec<Node>,
+        nodes: Vec<State>,
         edges: Vec<Edge>,
         /// The state that each action leads to, or -1.
         states: Vec<i32>,
@@ -45,10 +45,12 @@ page_data! {
     struct Level {
         /// The share of the steps taken that its edges carry.
         share: String,
+        /// Whether that is nearly all of them.
+        is_enough: bool,
         edges: usize,
     }
 
-    struct Node {
+    struct State {
         label: String,
         state: Option<u32>,
     }
@@ -115,8 +117,10 @@ fn figure(name: &'static str, model: &Model, debrief: &Debrief, selection: &Sele
     let fullest = &graphs[graphs.len() - 1];
     let (drawings, (states, histograms)) =
         rayon::join(|| graphs.par_iter().map(svg).collect(), || walk(model, fullest, debrief, selection));
+    let share = |graph: &Graph| if whole.edges.is_empty() { 1.0 } else { graph.weight() / whole.weight() };
     let level = |graph: &Graph| Level {
-        share: percent(if whole.edges.is_empty() { 1.0 } else { graph.weight() / whole.weight() }),
+        share: percent(share(graph)),
+        is_enough: share(graph) > 0.95,
         edges: graph.edges.len(),
     };
     let edges = fullest.edges.iter().cloned().zip(histograms);
@@ -125,7 +129,7 @@ fn figure(name: &'static str, model: &Model, debrief: &Debrief, selection: &Sele
         about: model.to_string(),
         transitions: whole.edges.len(),
         levels: graphs.iter().map(level).collect(),
-        nodes: fullest.nodes.iter().map(|node| Node { label: node.label.clone(), state: node.state }).collect(),
+        nodes: fullest.nodes.iter().map(|node| State { label: node.label.clone(), state: node.state }).collect(),
         edges: edges
             .map(|(edge, delays)| Edge { from: edge.from, to: edge.to, label: edge.label, detail: edge.detail, delays })
             .collect(),

@@ -112,7 +112,7 @@ function normal() {
   const [view, body] = [div("stack"), div("split")];
   const draw = () => {
     const figure = data.figures.find(({ name }) => name === setting("model")) ?? data.figures[0];
-    const enough = figure.levels.findIndex((level, at) => level.share > 0.95 || at === 3);
+    const enough = figure.levels.findIndex((level, at) => level.isEnough || at === 3);
     const detail = () => index("detail", figure.levels.length) ?? (enough < 0 ? figure.levels.length - 1 : enough);
     const chosen = () => lanes[index("case", lanes.length) ?? -1];
     const drawBody = () => {
