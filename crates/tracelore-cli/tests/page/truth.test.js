@@ -143,7 +143,10 @@ onPage(
   debrief("summer.html", file("summer.csv", `case,event,time\n${hours}`)),
   async (page) => {
     const { ticks, events } = await page.evaluate(async () => {
-      const [{ Painter }, { when }] = await Promise.all([import("page/lanes.js"), import("page/format.js")]);
+      const [{ Painter }, { when }] = await Promise.all([
+        import("page/timeline/lanes.js"),
+        import("page/frame/format.js"),
+      ]);
       const canvas = document.body.appendChild(Object.assign(document.createElement("canvas"), { width: 3000 }));
       const events = Array.from({ length: 12 }, (_, at) => [3600 * at, when(at).slice(0, 16)]);
       return { ticks: new Painter(canvas).ticks({ axis: "clock", span: [0, 11 * 3600] }), events };

@@ -32,7 +32,12 @@ fn one_cases_long_loop_is_no_change() {
 
 #[test]
 fn an_event_called_end_is_not_the_end_of_its_case() {
-    let (before, after) = (read("a (end) b\n".repeat(200)), read("a\n".repeat(100) + &"a (end) b\n".repeat(100)));
+    let log = |going_on: usize| {
+        let case =
+            |case| format!("{case},a\n") + &format!("{case},(end)\n{case},b\n").repeat(usize::from(case < going_on));
+        read("case,event\n".to_owned() + &(0..200).map(case).collect::<String>())
+    };
+    let (before, after) = (log(200), log(100));
     let mut found: Vec<_> = compare(&before, &after).into_iter().map(|change| (change.event, change.values)).collect();
     found.sort_by(|one, other| one.0.cmp(&other.0));
     assert_eq!(found, [("\"(end)\"".to_owned(), [1.0, 0.5]), ("(end)".to_owned(), [0.0, 0.5])]);
