@@ -3,10 +3,9 @@
 use std::ffi::OsString;
 
 use clap::CommandFactory;
-use tracelore::formats;
 use tracelore::models::{AnyModel, DecodeOptions, Endings, Run, SampleOptions};
 use tracelore::report::{self, ExportFormat, ExportOptions};
-use tracelore::{Log, Model, Progress, Result, Table, check_output};
+use tracelore::{Log, Model, Progress, Result, Table, check_output, formats};
 
 use crate::arguments::{Applied, Arguments, Command, LogOutput};
 use crate::judge;

@@ -3,7 +3,8 @@
 use std::f64::consts::{LN_2, LOG2_E};
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
 use crate::{LANES, Matrix};

@@ -1,6 +1,7 @@
 //! The weights that some rows of scores are sums of, listed so that adding them up takes no decisions.
 
-use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
 use crate::{LANES, Matrix};

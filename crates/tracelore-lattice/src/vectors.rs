@@ -4,7 +4,8 @@
 //! that advance together. `Q` is the number of states if they and the one transition matrix fit in registers, and
 //! otherwise 0. Each hot loop is a function that is never inlined: in a larger one its sums get spilled to memory.
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f64x8};
 use fearless_simd_macros::simd;
 
 use crate::matrix::{LANES, Row};

@@ -3,7 +3,8 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f64x8, u64x8};
 use fearless_simd_macros::simd;
 
 use crate::matrix::{LANES, Row};

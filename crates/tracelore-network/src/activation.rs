@@ -2,7 +2,8 @@
 
 use std::f32::consts::{LN_2, LOG2_E};
 
-use fearless_simd::{Simd, f32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f32x16};
 
 use crate::grid::LINE;
 

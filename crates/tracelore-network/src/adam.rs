@@ -1,6 +1,7 @@
 //! Kingma and Ba's optimiser. An embedding moves only in the batches that use it.
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use crate::activation::{add, load, store};

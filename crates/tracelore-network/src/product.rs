@@ -3,7 +3,8 @@
 //! A general library repacks its factors on every call, and an LSTM multiplies a few rows by the same weights at every
 //! step. Each sum here runs in order of depth, so a row's result does not depend on the rows beside it.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::grid::View;

@@ -9,12 +9,11 @@ use super::encoded::{EncodedLog, Trace, Vocabulary};
 use super::exceptions::exceptions;
 use super::held_out::held_out;
 use super::judge::{CaseScore, against_baseline, among_themselves, outlier_threshold};
-use super::memory;
 use super::normal::TableIndex;
 use super::profile::{Group, Peers, Profile, grouping, groups, is_active, values};
 use super::reasons::{Explainer, Reason};
 use super::scorers::{CaseScorer, LocatedScores, Scorer, marks_of};
-use super::{DetectOptions, Detection};
+use super::{DetectOptions, Detection, memory};
 use crate::log::Log;
 use crate::{Progress, Result};
 

@@ -6,8 +6,7 @@ use super::encoded::Vocabulary;
 use super::findings::Oddity;
 use super::normal::{Move, Normal};
 use super::profile::Peers;
-use crate::log::Log;
-use crate::log::Symbol;
+use crate::log::{Log, Symbol};
 use crate::words::{percent, spoken};
 
 #[derive(serde::Serialize, serde::Deserialize)]

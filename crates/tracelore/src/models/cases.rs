@@ -6,9 +6,8 @@ use std::ops::Range;
 use rand::seq::SliceRandom;
 
 use super::encoding::{Encoding, Shape};
-use crate::log::Censoring;
-use crate::log::Symbol;
 use crate::log::times::NO_DELAY;
+use crate::log::{Censoring, Symbol};
 use crate::stats::seeded;
 
 /// The bin of an event that has no delay.

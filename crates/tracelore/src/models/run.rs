@@ -6,8 +6,7 @@ use super::kinds::with_process;
 use super::model::Model;
 use super::options::Endings;
 use super::process::{Process, Terms};
-use crate::log::Log;
-use crate::log::Symbol;
+use crate::log::{Log, Symbol};
 use crate::table::PART_ROWS;
 use crate::{Cell, Progress, Table};
 

@@ -10,9 +10,8 @@ use super::encoding::{Encoding, Shape};
 use super::kinds::with_process;
 use super::model::Model;
 use super::process::Process;
-use crate::log::Symbol;
 use crate::log::times::{NO_DELAY, Times};
-use crate::log::{Clock, Log};
+use crate::log::{Clock, Log, Symbol};
 use crate::stats::{DEFAULT_SEED, Random, seeded};
 use crate::{Error, Progress, Result};
 

@@ -6,8 +6,7 @@ use crate::detect::normal::Context;
 use crate::detect::profile::Peers;
 use crate::detect::reasons::Explainer;
 use crate::detect::scorers::Scorer;
-use crate::log::ENDLESS;
-use crate::log::Symbol;
+use crate::log::{ENDLESS, Symbol};
 
 /// Half of the false alarms are for single events, in equal parts, and half for whole cases.
 const EVENT_SHARE: f64 = 1.0 / 6.0;

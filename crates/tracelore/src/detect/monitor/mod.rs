@@ -10,8 +10,7 @@ use foldhash::HashMap;
 pub use event::{Alert, Event};
 
 use super::profile::Profile;
-use crate::log::Clock;
-use crate::log::Symbol;
+use crate::log::{Clock, Symbol};
 use crate::{Error, Result};
 use case::Case;
 use stream_scorer::StreamScorer;

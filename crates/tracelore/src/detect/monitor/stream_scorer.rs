@@ -9,9 +9,8 @@ use crate::detect::judge::discounted;
 use crate::detect::profile::Profile;
 use crate::detect::reasons::{EventSource, Reason};
 use crate::detect::scorers::{CaseScorer, Scorer, live_values};
-use crate::log::Symbol;
 use crate::log::times::{NO_DELAY, time_text};
-use crate::log::{Clock, Window};
+use crate::log::{Clock, Symbol, Window};
 use crate::words::spoken;
 
 /// When many cases are open, an overdue case is kept for this many of the longest waits, so that a late event is not

@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::cells::Cells;
 use super::routes::{MISSING, Routes, StateId};
 use super::states::{Move, State, Transition, usual_targets};
-use crate::log::Symbol;
-use crate::log::Unit;
 use crate::log::times::NO_DELAY;
+use crate::log::{Symbol, Unit};
 use crate::models::cases::{Cases, Step};
 use crate::models::encoding::Encoding;
 

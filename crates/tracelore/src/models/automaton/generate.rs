@@ -6,14 +6,12 @@ use rand::seq::index;
 use super::routes::StateId;
 use super::states::{Move, State, Transition};
 use super::{Automaton, Method};
-use crate::log::Unit;
-use crate::log::{Alphabet, Symbol};
-use crate::models::Endings;
-use crate::models::Model;
+use crate::log::{Alphabet, Symbol, Unit};
 use crate::models::encoding::Encoding;
 use crate::models::kinds::Fitted;
 use crate::models::options::MAX_BINS;
 use crate::models::timing::Timing;
+use crate::models::{Endings, Model};
 use crate::stats::{Bins, DEFAULT_SEED, Random, seeded};
 use crate::{Error, Result};
 

@@ -11,8 +11,7 @@ pub(crate) use chain::Chain;
 pub(crate) use counts::SavedChain;
 
 use super::cases::Cases;
-use super::encoding::Encoding;
-use super::encoding::Shape;
+use super::encoding::{Encoding, Shape};
 use super::kinds::Kind;
 use super::process::Process;
 use crate::{Error, Progress, Result};

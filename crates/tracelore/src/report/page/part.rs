@@ -47,7 +47,8 @@ macro_rules! page_data {
     )+};
 }
 
-pub(super) use {modules, page_data};
+pub(super) use modules;
+pub(super) use page_data;
 
 /// The files of the log, and those of its baseline. Folders are named only where two files share a name.
 pub(super) fn file_names(debrief: &Debrief) -> [String; 2] {

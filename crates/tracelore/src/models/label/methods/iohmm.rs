@@ -14,8 +14,7 @@ use super::training::{Training, counts};
 use super::{Course, Rows};
 use crate::Result;
 use crate::models::label::features::Block;
-use crate::stats::Lbfgs;
-use crate::stats::seeded;
+use crate::stats::{Lbfgs, seeded};
 use tracelore_lattice::SparseSums;
 use tracelore_lattice::softmax::{cross_entropy, normalise};
 
