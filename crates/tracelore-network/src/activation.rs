@@ -22,7 +22,7 @@ pub(crate) fn store<S: Simd>(value: Line<S>, values: &mut [f32], line: usize) {
 /// Adds `values` to `sums`. Left to itself, the compiler does this with gathers, at ten times the cost.
 #[inline(always)]
 pub(crate) fn add<S: Simd>(simd: S, sums: &mut [f32], values: &[f32]) {
-    for (sums, values) in sums.chunks_exact_mut(LINE).zip(values.chunks_exact(LINE)) {
+    for (sums, values) in sums.as_chunks_mut::<LINE>().0.iter_mut().zip(values.as_chunks::<LINE>().0) {
         store(load(simd, sums, 0) + load(simd, values, 0), sums, 0);
     }
 }

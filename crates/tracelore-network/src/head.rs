@@ -45,7 +45,7 @@ impl Softmax {
             if choice == NONE {
                 weights.fill(0.0);
             } else {
-                for line in weights.chunks_exact_mut(LINE) {
+                for line in weights.as_chunks_mut::<LINE>().0 {
                     store(load(simd, line, 0) * scale, line, 0);
                 }
                 weights[choice as usize] -= 1.0;

@@ -232,7 +232,7 @@ fn field_value(text: &str, sign: Range<usize>) -> Option<Secret> {
     let is_colon = &text[sign.clone()] == ":";
     if !is_secret_name(name) {
         // Go's MySQL driver takes `user:password@tcp(…)`, and Oracle's takes `thin:user/password@…`.
-        let rest = Some(after).filter(|_| is_colon && !name.is_empty()).map(nearby)?;
+        let rest = (is_colon && !name.is_empty()).then(|| nearby(after))?;
         let (start, end) =
             if name == "thin" { (rest.find('/')? + 1, rest.find('@')?) } else { (0, rest.find("@tcp(")?) };
         return Some(Secret::bare(sign.end + start, end.checked_sub(start)?));
