@@ -29,6 +29,7 @@ class Reading(TypedDict, total=False):
     time: str
     delay: str
     date_order: str
+    zone: str
     sheet: str
     case_pattern: str
     pattern: str

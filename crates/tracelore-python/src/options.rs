@@ -45,6 +45,7 @@ impl FromPyObject<'_, '_> for Reading {
                 text: TextReading { pattern, case_pattern, ..TextReading::default() },
                 window: given.parsed("window")?,
                 date_order: given.parsed("date_order")?,
+                zone: given.parsed("zone")?,
                 sheet: given.text("sheet")?,
                 label: given.text("label")?,
                 classifier: given.text("classifier")?,

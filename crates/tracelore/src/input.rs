@@ -1,19 +1,26 @@
 //! Opening a file as UTF-8 bytes, whether or not it is compressed.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use percent_encoding::percent_decode_str;
+use regex::bytes::Regex;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::{Error, Result};
 
 /// Compressed input may unpack to this many bytes, and to this many more for each of its own.
 const FREE_BYTES: u64 = 8 << 20;
 const MOST_EXPANSION: u64 = 500;
+/// The most that `zstd --long` can be given. Only as much of a window is touched as the file fills.
+const WIDEST_WINDOW: u32 = if usize::BITS > 32 { 31 } else { 30 };
+const DECLARATION_BYTES: u64 = 256;
 /// What messages call `-`.
 pub(crate) const STANDARD: &str = "standard input";
 
@@ -25,24 +32,36 @@ pub(crate) fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>)> {
     Ok((path.display().to_string(), Box::new(File::open(path).map_err(Error::io(path.display()))?)))
 }
 
-/// The files in the folder at `path` by name, other than hidden ones, or else `path` itself.
+/// The files in the folder at `path` and in those below it, by name, or else `path` itself.
+///
+/// Hidden and empty files are left out, and so are the marks that Spark and Dask leave, such as `_SUCCESS`.
 pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let paths =
-        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
-    let mut paths = paths.map_err(Error::io(path.display()))?;
-    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
-    paths.sort();
-    let refuse = |path: &Path, problem: &str| {
-        Err(Error::Input { file: path.display().to_string(), line: None, problem: problem.to_owned() })
-    };
-    match paths.iter().find(|path| path.is_dir()) {
-        Some(inner) => refuse(inner, "folders inside a folder are not read; name the files or folders that you want"),
-        None if paths.is_empty() => refuse(path, "the folder has no files"),
-        None => Ok(paths),
+    let refuse =
+        |problem: &str| Err(Error::Input { file: path.display().to_string(), line: None, problem: problem.to_owned() });
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.is_hidden();
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let entry = entry.map_err(|error| Error::io(path.display())(error.into()))?;
+        let is_mark = entry.file_name().as_encoded_bytes().starts_with(b"_") && entry.path().extension().is_none();
+        if entry.file_name() == "_delta_log" {
+            return refuse("this is a Delta table, which keeps files that it no longer uses; export it as Parquet");
+        }
+        if entry.file_type().is_file() && !is_mark && entry.metadata().is_ok_and(|found| found.len() > 0) {
+            files.push(entry.into_path());
+        }
     }
+    if files.is_empty() { refuse("the folder has no files, or only empty ones") } else { Ok(files) }
+}
+
+/// The values that the folders between `root` and `file` give to all its records, as in `day=2024-03-31`.
+pub(crate) fn partition_values(root: &Path, file: &Path) -> Vec<(String, String)> {
+    let folders = file.strip_prefix(root).ok().and_then(Path::parent).into_iter().flatten();
+    let pairs = folders.filter_map(|folder| folder.to_str()?.split_once('='));
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().replace("__HIVE_DEFAULT_PARTITION__", "");
+    pairs.map(|(name, value)| (decoded(name), decoded(value))).collect()
 }
 
 /// The first four bytes of `input`, and all of it still to be read.
@@ -56,16 +75,30 @@ pub(crate) fn with_magic<R: Read>(mut input: R) -> io::Result<([u8; 4], impl Rea
 pub(crate) fn decoded<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     let ((magic, input), taken) = (with_magic(input)?, Arc::<AtomicU64>::default());
     let counted = |input| BufReader::with_capacity(1 << 16, Counting(input, taken.clone()));
-    let bytes: Box<dyn Read + Send> = match magic {
+    let mut bytes: Box<dyn Read + Send> = match magic {
         [0x1f, 0x8b, ..] => {
             Box::new(Unpacked { decoder: MultiGzDecoder::new(counted(input)), kind: "gzip", given: 0, taken })
         }
-        [0x28, 0xb5, 0x2f, 0xfd] => {
-            Box::new(Unpacked { decoder: zstd::Decoder::with_buffer(counted(input))?, kind: "zstd", given: 0, taken })
+        // The second kind is a frame that is to be skipped, with which pzstd starts.
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            let mut decoder = zstd::Decoder::with_buffer(counted(input))?;
+            decoder.window_log_max(WIDEST_WINDOW)?;
+            Box::new(Unpacked { decoder, kind: "zstd", given: 0, taken })
         }
         _ => Box::new(input),
     };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
+    let mut start = Vec::new();
+    bytes.by_ref().take(DECLARATION_BYTES).read_to_end(&mut start)?;
+    let (encoding, bytes) = (declared_encoding(&start), Cursor::new(start).chain(bytes));
+    Ok(Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).utf8_passthru(true).strip_bom(true).build(bytes)))
+}
+
+/// The encoding that an XML declaration at the `start` of a file names, unless that is UTF-8 or is plainly untrue.
+fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
+    static DECLARATION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"^<\?xml [^>]*encoding\s*=\s*["']([\w.-]+)"#).expect("the pattern is sound"));
+    let label = start.starts_with(b"<?xml").then(|| DECLARATION.captures(start))??;
+    Encoding::for_label(&label[1]).filter(|&encoding| encoding.is_ascii_compatible() && encoding != encoding_rs::UTF_8)
 }
 
 /// Refuses compressed input that has grown from `packed` bytes to more than any log would.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tracelore::Result;
-use tracelore::formats::{ReadOptions, RuleChoice};
+use tracelore::formats::{ReadOptions, RuleChoice, Zone};
 use tracelore::log::{Columns, DateOrder, Format, TextReading, Window};
 
 use super::one_of;
@@ -43,6 +43,9 @@ pub struct Reading {
     /// The order of day, month and year in dates such as 01/02/2024
     #[arg(long, help_heading = HEADING, value_name = "ORDER", value_parser = one_of::<DateOrder>(DateOrder::NAMES))]
     date_order: Option<DateOrder>,
+    /// The time zone of dates that give none, such as Europe/Paris or +02:00
+    #[arg(long, help_heading = HEADING, value_name = "ZONE", allow_hyphen_values = true)]
+    zone: Option<Zone>,
     /// The sheet of a workbook [default: the one that looks like a log]
     #[arg(long, help_heading = HEADING, value_name = "NAME")]
     sheet: Option<String>,
@@ -104,6 +107,7 @@ impl Reading {
             },
             window: self.window,
             date_order: self.date_order,
+            zone: self.zone.clone(),
             sheet: self.sheet.clone(),
             text: TextReading {
                 pattern: self.pattern.clone(),

@@ -28,6 +28,7 @@ mod facts;
 mod language;
 mod neighbours;
 mod packs;
+mod parents;
 mod replay;
 mod rules;
 mod shared_ids;
@@ -39,6 +40,7 @@ pub(crate) use neighbours::{Direction, Neighbours};
 #[doc(hidden)]
 pub use packs::pack_table;
 pub(crate) use packs::packs;
+pub(crate) use parents::link_parents;
 pub(crate) use replay::{Outcome, Replay};
 pub use rules::Rules;
 pub(crate) use rules::TimeStyle;

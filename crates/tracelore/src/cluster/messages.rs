@@ -13,7 +13,7 @@ use crate::models::hmm::Parameters;
 use crate::{Error, Result};
 
 pub(super) fn pack(message: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(message).expect("messages are plain data")
+    postcard::to_vec(message).expect("messages are plain data")
 }
 
 pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

@@ -56,6 +56,7 @@ pub fn shard(frame: &Frame, plan: &Reading, rows: &[u32], group_by: Option<&str>
         columns,
         no_time,
         date_order: plan.date_order,
+        zone: plan.zone.clone(),
         skip_attributes: group_by.is_none(),
         ..ReadOptions::default()
     };

@@ -95,7 +95,7 @@ impl<'a> EncodedLog<'a> {
                 .collect::<Vec<_>>()
         };
         let (mut steps, mut censoring) = rayon::join(steps, || log.censoring_given(&vocabulary.pauses_for(log)));
-        if let Some(graph) = with_passive.causal_graph().filter(|graph| !graph.is_inferred()) {
+        if let Some(graph) = with_passive.causal_graph().filter(|_| with_passive.has_rules()) {
             let gaps = graph.gaps().iter().filter_map(|gap| with_passive.in_active(gap.action));
             gaps.for_each(|event| steps[event].has_gap = true);
             // A case that ends with something happening to it did not choose to stop.

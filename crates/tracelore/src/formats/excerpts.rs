@@ -79,10 +79,11 @@ fn fields_text<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
 fn read_lines(path: &Path, mut wanted: &[(u32, EventId)], found: &mut BTreeMap<EventId, String>) -> Option<()> {
     let mut text = Text::open(File::open(path).ok()?).ok()?;
     while let Some(&(next, _)) = wanted.first() {
-        let raw = text.next(after_last_line).ok()??;
+        let mut raw = text.next(after_last_line).ok()??;
         if u64::from(next) > text.lines_read() {
             continue;
         }
+        raw.repair();
         for (number, line) in raw.decode().ok()?.lines() {
             let here = wanted.split_off(..wanted.partition_point(|&(line, _)| u64::from(line) <= number))?;
             found.extend(

@@ -35,4 +35,5 @@ pub use options::{ReadOptions, RuleChoice};
 pub use read::{read, read_frame, read_from};
 pub(crate) use small_table::{first_column, read_small_table};
 pub(crate) use stream::{Chunk, Feed};
+pub use time::Zone;
 pub use write::{write, write_table};

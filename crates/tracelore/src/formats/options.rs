@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Zone;
 use crate::causes::Rules;
 use crate::log::{Columns, DateOrder, Format, Log, Reading, TextReading, Window};
 use crate::{Error, Result};
@@ -32,6 +33,8 @@ pub struct ReadOptions {
     pub rules: RuleChoice,
     /// The order of day, month and year in dates that leave it open.
     pub date_order: Option<DateOrder>,
+    /// The time zone of dates that give none.
+    pub zone: Option<Zone>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     /// Patterns for lines of text. Only the two patterns are heeded.

@@ -9,7 +9,7 @@ use super::codecs::{AnyTable, Reader};
 use super::infer::{Inferred, Plan, Preview, choose_parser, is_message, settle_rules};
 use super::source::{Block, Fault, Text, after_last_line, parse_blocks, parse_in_order};
 use super::{Frame, ReadOptions, RuleChoice};
-use crate::causes::{apply_rules, link_shared_ids};
+use crate::causes::{apply_rules, link_parents, link_shared_ids};
 use crate::log::{Format, Log, Source};
 use crate::words::{case_twins, count, quoted};
 use crate::{Error, Progress, Result, input};
@@ -25,14 +25,18 @@ const FILES_AS_CASES: usize = 10;
 /// `options` conflict.
 pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions, progress: &dyn Progress) -> Result<Log> {
     let has_folder = paths.iter().any(|path| path.as_ref().is_dir());
-    let files = paths.iter().map(|path| input::files_at(path.as_ref())).collect::<Result<Vec<_>>>()?.concat();
+    let mut files = Vec::new();
+    for root in paths.iter().map(AsRef::as_ref) {
+        files.extend(input::files_at(root)?.into_iter().map(|file| (input::partition_values(root, &file), file)));
+    }
     let size = |path: &Path| path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
-    progress.begin("Reading", files.iter().map(|path| size(path)).sum());
+    progress.begin("Reading", files.iter().map(|(_, path)| size(path)).sum());
     let mut builder = Builder::default();
-    for path in &files {
-        let (name, file) = input::open(path)?;
+    for (partition, path) in files {
+        let (name, file) = input::open(&path)?;
+        builder.partition = partition;
         add_file(&mut builder, &name, file, options, progress)?;
-        builder.mark_as_file(name != input::STANDARD && size(path).is_some());
+        builder.mark_as_file(name != input::STANDARD && size(&path).is_some());
     }
     finish(builder, &ReadOptions { needs_cases: options.needs_cases && !has_folder, ..options.clone() }, progress)
 }
@@ -75,6 +79,8 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
         builder.note(format!("Kept with the entry above them: {}.", count(carried_on, "line")));
     }
     let (mut log, _) = builder.finish()?;
+    // A wrong guess at a zone puts events hours out of place.
+    log.notes.iter().filter(|note| note.contains("⟨zone⟩")).for_each(|note| progress.remark(note));
     if log.reading().is_some_and(|reading| reading.newest_first) {
         let note = "The newest events come first, so ties are taken from the bottom up.";
         progress.remark(note);
@@ -123,7 +129,7 @@ fn finish(mut builder: Builder, options: &ReadOptions, progress: &dyn Progress) 
                 None => {}
             }
             remark_on_spellings(&log, progress);
-            if options.infers_links {
+            if options.infers_links && !link_parents(&mut log) {
                 link_shared_ids(&mut log, |name| is_message(name) || name == HEADER);
             }
             Ok(log)
@@ -185,7 +191,7 @@ fn add_table(
     options: ReadOptions,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
-    let plan = begin_file(builder, name, &Preview::of_table(format, table), options, progress)?;
+    let plan = begin_file(builder, name, Preview::of_table(format, table), options, progress)?;
     let parts = (0..table.part_count()).take_while(|_| !progress.cancelled()).map(Ok);
     let parse = |part: usize| Batch::filled(&plan, |batch| table.fill_batch(part, batch));
     parse_in_order(parts, parse, |batch| builder.append(batch))?;
@@ -202,9 +208,22 @@ fn add_text(
 ) -> Result<(), Fault> {
     // XML and JSON may be all on one line.
     let head = text.peek(|bytes| after_last_line(bytes).or_else(|| memchr::memrchr2(b'<', b'}', bytes)))?;
-    let (format, parser) = choose_parser(name, head.decode()?, &options)?;
-    let (first, cases_before) = (text.peek(|bytes| parser.boundary(bytes))?, builder.case_count());
-    let plan = begin_file(builder, name, &Preview::of_text(format, &*parser, first.decode()?)?, options, progress)?;
+    // Programs write stray bytes into text logs. In any other format they mean that the encoding is another.
+    let mut repaired = head.clone();
+    let as_text = head.decode().is_err()
+        && repaired.repair()
+        && repaired
+            .decode()
+            .and_then(|head| choose_parser(name, head, &options))
+            .is_ok_and(|(format, _)| matches!(format, Format::Text | Format::Framed));
+    let (format, parser) = choose_parser(name, if as_text { &repaired } else { &head }.decode()?, &options)?;
+    text.holds_documents = parser.holds_documents();
+    let (mut first, cases_before) = (text.peek(|bytes| parser.boundary(bytes))?, builder.case_count());
+    text.is_lenient = matches!(format, Format::Text | Format::Framed);
+    if text.is_lenient {
+        first.repair();
+    }
+    let plan = begin_file(builder, name, Preview::of_text(format, &*parser, first.decode()?)?, options, progress)?;
     let parse = |block: Block| Batch::filled(&plan, |batch| parser.fill_batch(block, batch));
     parse_blocks(&mut text, |bytes| parser.boundary(bytes), parse, |batch| builder.append(batch), progress)?;
     builder.end_file(text.lines_read());
@@ -215,26 +234,25 @@ fn add_text(
 fn begin_file(
     builder: &mut Builder,
     name: &str,
-    preview: &Preview,
+    mut preview: Preview,
     options: ReadOptions,
     progress: &dyn Progress,
 ) -> Result<Plan, Fault> {
+    let mut partition = std::mem::take(&mut builder.partition);
+    partition.retain(|(name, _)| !preview.names.contains(name));
+    preview.names.extend(partition.iter().map(|(name, _)| name.clone()));
     let roles = builder.latest_roles.as_ref().filter(|(names, _)| *names == preview.names).map(|(_, roles)| roles);
     let Inferred { reading, plan, notes, warnings, time_hints, templates, unused_date } =
-        Inferred::new(name, preview, roles, options, progress)?;
-    if builder.first_reading().is_some() && builder.templates.is_some() != templates.is_some() {
-        return Err(Fault::in_file(
-            "one file has messages and another has event types; convert them to one form first",
-        ));
-    }
+        Inferred::new(name, &preview, roles, options, progress)?;
     preview.conventions.omissions.iter().for_each(|note| builder.note_omission(note.clone()));
     notes.into_iter().for_each(|note| _ = builder.note(note));
     for warning in warnings.into_iter().filter(|warning| builder.note(warning.clone())) {
         progress.remark(&format!("{name}: {warning}"));
     }
-    (builder.rules, builder.unused_date, builder.templates) = (plan.rules.clone(), unused_date, templates);
+    (builder.rules, builder.unused_date) = (plan.rules.clone(), unused_date);
+    builder.templates = builder.templates.take().or(templates);
     (builder.time_hints, builder.latest_roles) = (time_hints, Some((preview.names.clone(), reading.columns.clone())));
     let lines_before = builder.lines_before;
     builder.begin_file(Source { lines_before, ..Source::new(name, reading) });
-    Ok(Plan { lines_before, ..plan })
+    Ok(Plan { lines_before, partition, ..plan })
 }

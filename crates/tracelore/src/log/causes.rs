@@ -93,7 +93,7 @@ pub struct Marks {
 /// What a log holds of its causal graph.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Causes {
-    /// For each event. Empty if links come from shared ids, and not from rules.
+    /// For each event. Empty unless the links come from rules.
     pub marks: Vec<Marks>,
     /// Sorted by effect.
     pub links: Vec<Link>,
@@ -146,9 +146,9 @@ impl<'a> CausalGraph<'a> {
         run_of(&self.causes.participants, action.into(), |pair| pair.0).iter().map(|&(_, case)| case)
     }
 
-    /// Whether its links come from shared ids, and not from rules.
+    /// Whether its links come from shared ids, and not from rules or spans.
     pub fn is_inferred(self) -> bool {
-        self.causes.marks.is_empty()
+        self.causes.marks.is_empty() && self.log.details.parents.is_empty()
     }
 }
 
@@ -174,7 +174,7 @@ impl Log {
 
     /// Whether rules made its events.
     pub(crate) fn has_rules(&self) -> bool {
-        self.causal_graph().is_some_and(|graph| !graph.is_inferred())
+        self.causes.as_ref().is_some_and(|causes| !causes.marks.is_empty())
     }
 
     /// How rules marked `event`.

@@ -26,13 +26,45 @@ impl Severity {
     pub(crate) fn of_level(level: &str) -> Option<Self> {
         let is_one_of = |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(level));
         let names = [
-            (Self::Info, "info information notice"),
-            (Self::Debug, "debug trace verbose fine finer finest"),
-            (Self::Warning, "warning warn"),
-            (Self::Error, "error err severe"),
-            (Self::Fatal, "fatal critical crit alert emerg emergency panic"),
+            (Self::Info, "info information notice i"),
+            (Self::Debug, "debug trace verbose fine finer finest d v"),
+            (Self::Warning, "warning warn w"),
+            (Self::Error, "error err severe e"),
+            (Self::Fatal, "fatal critical crit alert emerg emergency panic f"),
         ];
         names.into_iter().find(|(_, names)| is_one_of(names)).map(|(severity, _)| severity)
+    }
+
+    /// That of a syslog priority, whose facility is ignored.
+    pub(crate) fn of_priority(priority: u8) -> Self {
+        match priority % 8 {
+            0..=2 => Self::Fatal,
+            3 => Self::Error,
+            4 => Self::Warning,
+            5 | 6 => Self::Info,
+            _ => Self::Debug,
+        }
+    }
+
+    /// That of an HTTP status, or of a span's.
+    pub(crate) fn of_status(status: &str) -> Option<Self> {
+        let word = status.trim_start_matches("STATUS_CODE_");
+        match status.as_bytes() {
+            [b'1'..=b'3', b'0'..=b'9', b'0'..=b'9'] => Some(Self::Info),
+            [b'4', b'0'..=b'9', b'0'..=b'9'] => Some(Self::Warning),
+            [b'5', b'0'..=b'9', b'0'..=b'9'] => Some(Self::Error),
+            _ if word.eq_ignore_ascii_case("error") => Some(Self::Error),
+            _ => (word.eq_ignore_ascii_case("ok") || word.eq_ignore_ascii_case("unset")).then_some(Self::Info),
+        }
+    }
+
+    /// That of a level in capitals or in brackets with which `message` starts: `ERROR`, `[warn]` or `##[error]`.
+    pub(crate) fn at_start(message: &str) -> Option<Self> {
+        let rest = message.trim_start_matches(['#', '[', '<']);
+        let (word, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphabetic).count());
+        let is_marked =
+            after.starts_with([']', '>', ':']) || (!word.contains(char::is_lowercase) && after.starts_with(' '));
+        (is_marked && word.len() > 2).then(|| Self::of_level(word)).flatten()
     }
 }
 

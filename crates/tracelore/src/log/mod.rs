@@ -45,7 +45,7 @@ pub use windows::Window;
 use crate::Error;
 use crate::secrets::Masker;
 use attributes::Attributes;
-use details::Details;
+pub(crate) use details::Details;
 use names::Strings;
 use times::{NO_DELAY, Times};
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Window};
+use crate::formats::Zone;
 use crate::words::{file_name, named_enum};
 
 /// The fields that have a role in a log.
@@ -49,6 +50,8 @@ pub struct Reading {
     pub window: Option<Window>,
     /// The order of day, month and year, where dates left it open.
     pub date_order: Option<DateOrder>,
+    /// The zone that was given for dates that have none.
+    pub zone: Option<Zone>,
     /// Whether its times were dates, and not plain numbers.
     pub has_dates: bool,
     /// Whether its newest events came first.
@@ -80,6 +83,9 @@ pub struct TextReading {
     pub header_fields: Option<usize>,
     /// The event types, if they were mined from messages.
     pub templates: Option<Vec<String>>,
+    /// Whether the type of a warning or an error starts with that word.
+    #[serde(default)]
+    pub names_severity: bool,
 }
 
 impl Reading {
@@ -91,6 +97,7 @@ impl Reading {
             rules: None,
             window: None,
             date_order: None,
+            zone: None,
             has_dates: false,
             newest_first: false,
             text: TextReading::default(),

@@ -66,6 +66,13 @@ fn read_and_describe(bytes: &[u8]) {
 }
 
 #[test]
+fn fuzz_traces_and_everyday_logs() {
+    use crate::traces::{CHROME, JAEGER, OTLP, TABLE, ZIPKIN};
+    fuzz(&[OTLP, JAEGER, ZIPKIN, CHROME, TABLE], 2, read_and_describe);
+    fuzz(&crate::everyday::KNOWN.map(|(text, ..)| text), 2, read_and_describe);
+}
+
+#[test]
 fn fuzz_strings_and_tables() {
     let samples = [
         "2 2\n2 a 3 b 10\n1 a 7",

@@ -1,9 +1,10 @@
 //! The records of one block, sorted into columns.
 
+use super::details::DetailColumns;
 use crate::causes::Rules;
 use crate::formats::codecs::text::NO_CASE;
-use crate::formats::infer::Plan;
-use crate::formats::mining::mask;
+use crate::formats::infer::{Detail, JOINED_IDS, Plan};
+use crate::formats::mining::{mask, request_type};
 use crate::formats::time::{Stamp, TimeColumn, date_alone};
 use crate::log::attributes::BlockBuilder;
 use crate::log::decimal::Decimal;
@@ -37,7 +38,9 @@ struct Roles {
     delay: bool,
     label: bool,
     date: bool,
-    severity: bool,
+    detail: Option<Detail>,
+    /// Whether it is one of several columns that make the case.
+    case_part: bool,
     attribute: bool,
     used: bool,
 }
@@ -45,8 +48,16 @@ struct Roles {
 impl Roles {
     /// Whether the field's value is needed as a time or a delay, and as nothing else.
     fn is_only_time(self) -> bool {
-        (self.time || self.delay) && !(self.case || self.label || self.attribute || self.event_part.is_some())
+        (self.time || self.delay)
+            && self.detail.is_none()
+            && !(self.case || self.label || self.attribute || self.event_part.is_some())
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Message {
+    Request,
+    Other,
 }
 
 /// Numbers for cases, event types and keys hold within the batch only.
@@ -59,12 +70,13 @@ pub struct Batch<'a> {
     /// The cases that the format began, with an empty name for those that have none.
     pub whole_cases: Strings,
     pub event_types: Names,
+    /// Whether those are masked messages.
+    pub has_messages: bool,
     pub cases: Vec<u32>,
     pub events: Vec<u32>,
     pub lines: Vec<u32>,
     pub times: TimeColumn,
-    /// May stop short of the last record.
-    pub severities: Vec<Option<Severity>>,
+    pub details: DetailColumns,
     pub labels: Vec<(u32, String)>,
     pub attributes: BlockBuilder,
     /// For each event type that no rule is about, the number of its records.
@@ -74,12 +86,15 @@ pub struct Batch<'a> {
     /// The current record's date and time of day, if they are apart.
     halves: [String; 2],
     masked: String,
+    /// What `masked` is, if the current record has a message.
+    message: Option<Message>,
     /// A typed value that is needed as text.
     spelled: String,
     case: Option<u32>,
     event: Option<u32>,
     event_parts: Vec<String>,
     label: String,
+    case_parts: String,
 }
 
 impl<'a> Batch<'a> {
@@ -97,11 +112,13 @@ impl<'a> Batch<'a> {
             named_cases: Names::default(),
             whole_cases: Strings::default(),
             event_types: Names::default(),
+            has_messages: plan.masks,
             cases: Vec::new(),
             events: Vec::new(),
             lines: Vec::new(),
             times: TimeColumn::new(&plan.time_style),
-            severities: Vec::new(),
+            details: DetailColumns::default(),
+            case_parts: String::new(),
             labels: Vec::new(),
             attributes: BlockBuilder::default(),
             unheeded: Vec::new(),
@@ -109,6 +126,7 @@ impl<'a> Batch<'a> {
             has_no_case: false,
             halves: Default::default(),
             masked: String::new(),
+            message: None,
             spelled: String::new(),
             case: None,
             event: None,
@@ -135,10 +153,21 @@ impl<'a> Batch<'a> {
     }
 
     fn take_back(&mut self) {
-        self.event = None;
+        (self.event, self.message) = (None, None);
         self.times.truncate(self.events.len());
-        self.severities.truncate(self.events.len());
+        self.details.truncate(self.events.len());
         self.attributes.discard(self.events.len());
+    }
+
+    /// Lines of different severity are never of one type. A request has its status for that.
+    fn message_type(&mut self, message: Message) -> u32 {
+        let severity = self.details.severity(self.events.len()).filter(|&severity| severity >= Severity::Warning);
+        if let Some(severity) = severity.filter(|_| self.plan.names_severity && message == Message::Other)
+            && Severity::at_start(&self.masked) != Some(severity)
+        {
+            self.masked.insert_str(0, &(severity.to_string().to_uppercase() + " "));
+        }
+        self.event_types.intern(&self.masked)
     }
 
     #[cold]
@@ -148,7 +177,11 @@ impl<'a> Batch<'a> {
             let column = self.plan.columns.event.first();
             return column.map_or_else(|| Ok(self.event_types.intern("row")), |column| Err(lacks("event", column)));
         }
-        let event = self.event_types.intern(&parts.join("+"));
+        let name = match &self.event_parts[..] {
+            [method, target, status] if self.plan.is_request => request_type(method, target, status),
+            _ => parts.join("+"),
+        };
+        let event = self.event_types.intern(&name);
         self.event_parts.iter_mut().for_each(String::clear);
         Ok(event)
     }
@@ -182,10 +215,12 @@ impl RecordSink for Batch<'_> {
             let used = case || time || delay || label || event_part.is_some();
             let is_declared = self.plan.rules.as_ref().is_some_and(|rules| rules.slot_of(name).is_some());
             let date = self.plan.columns.date.as_deref() == Some(name);
-            let attribute =
-                is_declared || (self.plan.keep_attributes && (!used || (self.plan.masks && event_part.is_some())));
-            let severity = self.plan.severity.as_deref() == Some(name);
-            let used = used || date || severity;
+            let attribute = is_declared
+                || (self.plan.keep_attributes
+                    && (!used || ((self.plan.masks || self.plan.is_request) && event_part.is_some())));
+            let detail = self.plan.details.iter().find(|(field, _)| field == name).map(|&(_, detail)| detail);
+            let case_part = columns.case.as_deref() == Some(JOINED_IDS) && name.starts_with("id:");
+            let used = used || date || detail.is_some() || case_part;
             self.roles.push(Roles {
                 case: case && !self.plan.whole_cases,
                 event_part,
@@ -193,7 +228,8 @@ impl RecordSink for Batch<'_> {
                 delay,
                 label,
                 date,
-                severity,
+                detail,
+                case_part,
                 attribute,
                 used,
             });
@@ -220,9 +256,11 @@ impl RecordSink for Batch<'_> {
         if !roles.used {
             return Ok(());
         }
-        if roles.severity {
-            self.severities.resize(record, None);
-            self.severities.push(Severity::of_level(value));
+        if let Some(detail) = roles.detail {
+            self.details.take(detail, record, value);
+        }
+        if roles.case_part {
+            self.case_parts.extend([if self.case_parts.is_empty() { "" } else { "+" }, value]);
         }
         if roles.date {
             value.clone_into(&mut self.halves[0]);
@@ -235,8 +273,10 @@ impl RecordSink for Batch<'_> {
         }
         match roles.event_part {
             Some(_) if self.plan.masks => {
-                mask(value, &mut self.masked);
-                self.event = Some(self.event_types.intern(&self.masked));
+                self.details.raise(record, Severity::at_start(value));
+                let status = mask(value, &mut self.masked);
+                self.details.raise(record, status.and_then(Severity::of_status));
+                self.message = Some(if status.is_some() { Message::Request } else { Message::Other });
             }
             Some(_) if self.event_parts.len() == 1 => self.event = Some(self.event_types.intern(value)),
             Some(part) => value.clone_into(&mut self.event_parts[usize::from(part)]),
@@ -303,6 +343,10 @@ impl RecordSink for Batch<'_> {
 
     #[inline]
     fn end_record(&mut self, line: u64) -> Result<(), Problem> {
+        for (name, value) in &self.plan.partition {
+            let key = self.key(name);
+            self.field(key, value)?;
+        }
         if let Some(column) = &self.plan.columns.date {
             match self.halves.each_mut().map(std::mem::take) {
                 [_, time] if time.is_empty() => {}
@@ -311,6 +355,10 @@ impl RecordSink for Batch<'_> {
                 }
                 [date, time] => self.times.push_time(&format!("{} {time}", date_alone(&date)))?,
             }
+        }
+        if !self.case_parts.is_empty() {
+            self.case = Some(self.named_cases.intern(&self.case_parts));
+            self.case_parts.clear();
         }
         if std::mem::take(&mut self.has_no_case) {
             self.skipped.without_id += 1;
@@ -322,6 +370,9 @@ impl RecordSink for Batch<'_> {
             (None, None) => 0,
             (None, Some(column)) => return Err(lacks("case", column)),
         };
+        if let Some(message) = self.message.take() {
+            self.event = Some(self.message_type(message));
+        }
         let event = self.event.take().map_or_else(|| self.joined_event(), Ok)?;
         if self.plan.rules.as_ref().is_some_and(|rules| self.leaves_out(event as usize, rules)) {
             return Ok(());

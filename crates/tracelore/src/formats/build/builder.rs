@@ -1,14 +1,16 @@
 //! Batches, in file order, become a [`Log`].
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::details::DetailColumns;
 use super::{Batch, Skipped};
 use crate::Result;
 use crate::causes::Rules;
 use crate::formats::mining::{mine, rename};
 use crate::formats::source::Fault;
-use crate::formats::time::{TimeColumn, TimeHints};
+use crate::formats::time::{self, OrderHints, TimeColumn, TimeHints};
 use crate::log::attributes::Attributes;
 use crate::log::names::Names;
 use crate::log::times::Times;
@@ -26,8 +28,16 @@ pub struct Builder {
     case_names: Names,
     cases: Vec<u32>,
     labels: Vec<String>,
-    times: TimeColumn,
+    /// Those of each file.
+    times: Vec<TimeColumn>,
+    /// The files that have no times, each with its number of records.
+    untimed: Vec<(usize, usize)>,
+    /// The records in the files that are done.
+    records_before: usize,
     attributes: Attributes,
+    details: DetailColumns,
+    /// For each of `event_types`, whether it is a masked message.
+    are_messages: Vec<bool>,
     renamed_cases: usize,
     /// The rules that the first file was read with. All records then form one case, for their replay.
     pub rules: Option<Arc<Rules>>,
@@ -41,14 +51,24 @@ pub struct Builder {
     pub skipped: Skipped,
     /// The case that the current file is, if it has no others.
     file_case: Option<u32>,
+    /// The values that its folders give to all records of the next file.
+    pub partition: Vec<(String, String)>,
     /// A column of dates that was passed over for the time.
     pub unused_date: Option<String>,
     /// The latest file's fields, and the roles that they got.
     pub latest_roles: Option<(Vec<String>, Columns)>,
 }
 
+/// A space that does not break looks like any other, so it must not make another event type.
+fn with_plain_spaces(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.replace(['\u{a0}', '\u{202f}'], " ").into() }
+}
+
 impl Builder {
     pub fn begin_file(&mut self, source: Source) {
+        self.pad_times();
+        self.records_before = self.cases.len();
+        self.times.push(TimeColumn::default());
         self.log.sources.push(source);
         self.file_case = self.file_case.filter(|_| self.rules.is_some());
     }
@@ -96,10 +116,12 @@ impl Builder {
         for (case, label) in batch.labels {
             self.set_label(cases[case as usize] as usize, label)?;
         }
-        let types: Vec<u32> = batch.event_types.strings().iter().map(|name| self.event_types.intern(name)).collect();
+        let types: Vec<u32> =
+            batch.event_types.strings().iter().map(|name| self.event_types.intern(&with_plain_spaces(name))).collect();
         for (name, records) in batch.event_types.strings().iter().zip(batch.unheeded) {
             records.into_iter().for_each(|records| *self.unheeded.entry(name.to_owned()).or_default() += records);
         }
+        self.are_messages.resize(self.event_types.len(), batch.has_messages);
         if self.event_types.len() > MAX_EVENT_TYPES {
             let limit = thousands(MAX_EVENT_TYPES);
             return Err(fault(format!(
@@ -108,13 +130,9 @@ impl Builder {
         }
         self.skipped += batch.skipped;
         self.attributes.append(batch.cases.len(), batch.attributes.finish(batch.cases.len()), batch.keys.strings());
-        if !batch.severities.is_empty() {
-            self.log.details.severities.resize(self.cases.len(), None);
-            self.log.details.severities.extend(batch.severities);
-        }
+        self.details.append(self.cases.len(), batch.details);
         if batch.times.len() > 0 {
-            self.pad_times();
-            self.times.append(batch.times).map_err(fault)?;
+            self.times.last_mut().expect("a file has begun").append(batch.times).map_err(fault)?;
         }
         self.cases.extend(batch.cases.iter().map(|&case| cases[case as usize]));
         self.log.events.extend(batch.events.iter().map(|&event| Symbol::new(types[event as usize] as usize)));
@@ -122,9 +140,11 @@ impl Builder {
         Ok(())
     }
 
-    /// Marks the times of records from files without a time column as missing.
+    /// Notes how many records the latest file has, if it has no column of times.
     fn pad_times(&mut self) {
-        (self.times.len()..self.cases.len()).for_each(|_| self.times.push_missing());
+        if self.times.last().is_some_and(|times| times.len() == 0) {
+            self.untimed.push((self.times.len() - 1, self.cases.len() - self.records_before));
+        }
     }
 
     /// Adds a case that must stay apart from all others, whatever its name.
@@ -153,11 +173,11 @@ impl Builder {
 
     /// The log, and the hints as they stand after it.
     pub fn finish(mut self) -> Result<(Log, TimeHints)> {
-        if self.times.len() > 0 {
-            self.pad_times();
-        }
-        if !self.log.details.severities.is_empty() {
-            self.log.details.severities.resize(self.cases.len(), None);
+        self.pad_times();
+        if self.untimed.len() < self.times.len() {
+            for &(file, records) in &self.untimed {
+                (0..records).for_each(|_| self.times[file].push_missing());
+            }
         }
         if self.renamed_cases > 0 {
             self.note(format!(
@@ -168,7 +188,7 @@ impl Builder {
         let mut log = Log { attributes: Arc::new(self.attributes), ..self.log };
         let short_names = short_paths(&log.sources.iter().map(|source| source.name.as_str()).collect::<Vec<_>>());
         log.sources.iter_mut().zip(short_names).for_each(|(source, name)| source.short_name = name);
-        let times = self.times.finish(&mut self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
+        let times = time::join(self.times, &mut self.time_hints, &mut log.notes).and_then(|times| match (times, self.unused_date) {
             ((Some(Times { clock: Clock::Number, .. }), _), Some(date)) => Err((0, format!(
                 "the time is a plain number, and {} may hold its date; join the two in one column, or confirm the time with ⟨time⟩",
                 quoted(&date)
@@ -182,8 +202,16 @@ impl Builder {
             (reading.date_order, reading.has_dates) = (date_order, has_dates);
         }
         if let Some(known) = &self.templates {
-            let templates = mine(self.event_types.strings(), known);
-            self.event_types = rename(&mut log.events, &templates);
+            let types = || self.event_types.strings().iter().zip(&self.are_messages);
+            let mut mined =
+                mine(&types().filter(|(_, is_message)| **is_message).map(|(name, _)| name).collect(), known)
+                    .into_iter();
+            let names: Vec<String> = types()
+                .map(|(name, &is_message)| {
+                    is_message.then(|| mined.next()).flatten().unwrap_or_else(|| name.to_owned())
+                })
+                .collect();
+            self.event_types = rename(&mut log.events, &names);
             log.sources[0].reading.text.templates =
                 Some(self.event_types.strings().iter().map(str::to_owned).collect());
         }
@@ -195,7 +223,12 @@ impl Builder {
         log.sort_alphabet(self.event_types.strings());
         let newest_first = log.is_newest_first(&self.cases, log.reading().is_some_and(|reading| reading.newest_first));
         log.sources.iter_mut().for_each(|source| source.reading.newest_first = newest_first);
+        let hints =
+            TimeHints { order: OrderHints { earlier: date_order, ..self.time_hints.order }, ..self.time_hints.clone() };
+        let lifecycles;
+        (log.details, lifecycles) = self.details.finish(&self.cases, log.instants(), &hints);
         log.group(self.cases, newest_first);
+        lifecycles.add_durations(&mut log);
         Ok((log, self.time_hints))
     }
 }

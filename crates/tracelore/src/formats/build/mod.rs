@@ -2,6 +2,7 @@
 
 mod batch;
 mod builder;
+mod details;
 mod sequences;
 
 pub use batch::{Batch, Skipped};

@@ -59,6 +59,8 @@ pub enum Evidence {
     Looks,
     /// Its lines have equal numbers of fields.
     Shape,
+    /// Its words are symbols.
+    Vocabulary,
     /// Nothing else fits.
     Fallback,
 }

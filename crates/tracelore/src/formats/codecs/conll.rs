@@ -14,7 +14,7 @@ use crate::words::count;
 const TELLING_CASES: usize = 10;
 
 pub const CODEC: Codec = Codec {
-    extensions: &["conll"],
+    extensions: &["conll", "conllu"],
     evidence: &[Evidence::BY_NAME, (Evidence::Grouping, |head| Conll::fits(head) && !RawText::is_stamped(head.block))],
     reader: Reader::Text(|head| Ok(Box::new(Conll::new(head.block)))),
     fields: Fields::Fixed,
@@ -25,8 +25,13 @@ struct Conll {
     width: usize,
 }
 
+/// CoNLL-U's comments. A token `#` is followed by a tab, or by its tags.
+fn is_comment(line: &str) -> bool {
+    line.starts_with("# ") && !line.contains('\t') && (line.contains(" = ") || line.starts_with("# new"))
+}
+
 fn separates(line: &str) -> bool {
-    matches!(line.trim(), "" | "<>" | "<end>") || line.starts_with("-DOCSTART-")
+    matches!(line.trim(), "" | "<>" | "<end>") || line.starts_with("-DOCSTART-") || is_comment(line)
 }
 
 /// Only a tab parts fields on a line that has one, so that a value may hold a space.

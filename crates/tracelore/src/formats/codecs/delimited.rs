@@ -12,6 +12,7 @@ use crate::log::record::RecordSink;
 use crate::log::{Format, Log};
 use crate::table::{guarded, io_error, unguarded};
 
+const LINES_IN_A_HEADER: usize = 20;
 const SEPARATORS: &[u8] = b",\t;|";
 
 pub const CSV: Codec = Codec {
@@ -50,6 +51,8 @@ pub struct Delimited {
     separator: u8,
     names: Vec<String>,
     header_line: u64,
+    /// The number of `names` that the header has.
+    header_width: usize,
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -59,6 +62,29 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 fn split(line: &str, separator: u8) -> Vec<String> {
     let row = reader(line, separator).into_records().next().and_then(Result::ok).unwrap_or_default();
     row.iter().map(|name| name.trim().to_owned()).collect()
+}
+
+fn unquoted(line: &str) -> impl Iterator<Item = &str> {
+    line.split('"').step_by(2)
+}
+
+/// The lines of `head`, where a quoted name that holds a line break does not end its line.
+fn rows_of(head: Block<'_>) -> impl Iterator<Item = (u64, &str)> {
+    let mut lines = head.lines();
+    std::iter::from_fn(move || {
+        let (number, first) = lines.next()?;
+        let (start, mut ahead) = (head.text.substr_range(first)?.start, lines.clone());
+        let mut row = first;
+        for _ in 0..LINES_IN_A_HEADER {
+            if row.matches('"').count() % 2 == 0 {
+                lines = ahead;
+                return Some((number, row));
+            }
+            let Some((_, next)) = ahead.next() else { break };
+            row = &head.text[start..head.text.substr_range(next)?.end];
+        }
+        Some((number, first))
+    })
 }
 
 impl Delimited {
@@ -71,13 +97,21 @@ impl Delimited {
     ///
     /// None if `head` does not look like a table, unless it is `known` to be one.
     pub fn find(head: Block, options: &ReadOptions, known: bool) -> Option<Self> {
-        let lines: Vec<(u64, &str)> = head.lines().take(HEADER_ROWS).collect();
+        let lines: Vec<(u64, &str)> = rows_of(head).take(HEADER_ROWS).collect();
         let widest = |&(header_line, line): &(u64, &str)| {
-            let separator = *SEPARATORS
-                .iter()
-                .rev()
-                .max_by_key(|&&separator| memchr::memchr_iter(separator, line.as_bytes()).count())?;
-            Some(Self { separator, names: split(line, separator), header_line })
+            let separator = *SEPARATORS.iter().rev().max_by_key(|&&separator| {
+                unquoted(line).map(|part| part.matches(char::from(separator)).count()).sum::<usize>()
+            })?;
+            let mut names = split(line, separator);
+            let header_width = names.len();
+            names.extend(
+                Header(&names)
+                    .producer()
+                    .and_then(|producer| producer.unnamed_column)
+                    .filter(|name| !Header(&names).has(name))
+                    .map(str::to_owned),
+            );
+            Some(Self { separator, names, header_line, header_width })
         };
         let mut candidates: Vec<Self> = lines.iter().filter_map(widest).collect();
         let (first, at) = (candidates.first()?, header_row(candidates.iter().map(|table| &table.names[..]), options));
@@ -158,8 +192,11 @@ impl Parser for Delimited {
             let line = block.first_line + line - 1 + blank_lines as u64;
             let is_blank = row.as_slice().trim_start().is_empty();
             // Files that were joined end to end repeat their header.
-            let is_header =
-                row.len() == self.names.len() && row.iter().zip(&self.names).all(|(value, name)| value.trim() == name);
+            let is_header = row.len() == self.header_width
+                && row.iter().zip(&self.names).all(|(value, name)| {
+                    value.trim() == name
+                        || value.strip_prefix('\u{feff}').is_some_and(|rest| rest.trim_matches('"') == name)
+                });
             if line <= self.header_line || is_blank || is_header {
                 continue;
             }

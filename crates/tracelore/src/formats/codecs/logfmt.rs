@@ -1,6 +1,9 @@
 //! Lines of `key=value` pairs.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use super::{Codec, Evidence, Head, Parser, Reader};
 use crate::formats::source::{Block, Fault};
@@ -16,6 +19,21 @@ pub const CODEC: Codec = Codec {
 
 struct Logfmt;
 
+/// A quoted value, with the escapes that Go has and JSON lacks written as JSON's.
+fn as_json(quoted: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\\(?:x([[:xdigit:]]{2})|U([[:xdigit:]]{8})|(.))").expect("the pattern is sound"));
+    ESCAPE.replace_all(quoted, |found: &Captures| {
+        let code = match &found[0] {
+            r"\a" => Some(7),
+            r"\v" => Some(11),
+            _ => found.get(1).or(found.get(2)).and_then(|digits| u32::from_str_radix(digits.as_str(), 16).ok()),
+        };
+        let Some(letter) = code.and_then(char::from_u32) else { return found[0].to_owned() };
+        letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+    })
+}
+
 /// The first pair of `text`, and what follows it. A key alone has the value `true`.
 fn pair(text: &str) -> Result<(&str, Cow<'_, str>, &str), Problem> {
     let (key, rest) = text.split_at(text.find(['=', ' ', '\t']).unwrap_or(text.len()));
@@ -26,7 +44,7 @@ fn pair(text: &str) -> Result<(&str, Cow<'_, str>, &str), Problem> {
     }
     let end = crate::words::quoted_length(rest).ok_or("a quote opens here and is not closed; close it")?;
     let (quoted, inside) = (&rest[..end], &rest[1..end - 1]);
-    let unescaped = inside.contains('\\').then(|| serde_json::from_str::<String>(quoted).ok()).flatten();
+    let unescaped = inside.contains('\\').then(|| serde_json::from_str::<String>(&as_json(quoted)).ok()).flatten();
     Ok((key, unescaped.map_or(inside.into(), Cow::Owned), &rest[end..]))
 }
 
@@ -44,14 +62,13 @@ fn pairs(line: &str) -> impl Iterator<Item = Result<(&str, Cow<'_, str>), Proble
 impl Logfmt {
     /// Whether the first lines are pairs and nothing else.
     fn fits(head: &Head) -> bool {
-        let is_key =
-            |key: &str| key.starts_with(|c: char| c.is_alphabetic() || c == '@') && !key.contains([',', ';', '|']);
+        let is_key = |key: &str| {
+            key.starts_with(|c: char| c.is_alphabetic() || c == '@' || c == '_') && !key.contains([',', ';', '|'])
+        };
         let is_paired = |line: &str| {
-            pairs(line)
-                .take(2)
-                .filter(|pair| pair.as_ref().is_ok_and(|(key, value)| is_key(key) && value != "true"))
-                .count()
-                == 2
+            let is_pair =
+                |text: &str| pair(text).is_ok_and(|(key, ..)| is_key(key) && text[key.len()..].starts_with('='));
+            is_pair(line.trim_start()) && pair(line.trim_start()).is_ok_and(|(.., rest)| is_pair(rest.trim_start()))
         };
         head.block.lines().take(5).all(|(_, line)| is_paired(line))
     }

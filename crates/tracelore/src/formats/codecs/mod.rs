@@ -3,6 +3,7 @@
 mod codec;
 mod conll;
 pub mod delimited;
+mod directives;
 mod fasta;
 pub mod frame;
 mod json;
@@ -13,6 +14,7 @@ mod rows;
 mod strings;
 mod tacview;
 pub mod text;
+mod traces;
 mod xes;
 mod xlsx;
 mod xml;
@@ -43,7 +45,15 @@ formats! {
     Csv = "csv" => delimited::CSV,
     /// A table with a header, separated by tabs.
     Tsv = "tsv" => delimited::TSV,
-    /// A JSON array of objects.
+    /// OpenTelemetry's spans or log records, as JSON.
+    Otlp = "otlp" => traces::OTLP,
+    /// Jaeger's traces.
+    Jaeger = "jaeger" => traces::JAEGER,
+    /// Zipkin's spans.
+    Zipkin = "zipkin" => traces::ZIPKIN,
+    /// Chrome's trace events.
+    Chrome = "chrome" => traces::CHROME,
+    /// A JSON array of objects, perhaps inside an object.
     Json = "json" => json::ARRAY,
     /// Tacview's XML debriefing export.
     Tacview = "tacview" => tacview::CODEC,
@@ -53,10 +63,16 @@ formats! {
     JsonLines = "jsonl" => json::LINES,
     /// Lines of `key=value` pairs.
     Logfmt = "logfmt" => logfmt::CODEC,
+    /// W3C's extended log format, which IIS and CloudFront write.
+    W3c = "w3c" => directives::W3C,
+    /// Zeek's tables.
+    Zeek = "zeek" => directives::ZEEK,
     /// Apache Parquet.
     Parquet = "parquet" => parquet::CODEC,
     /// An Excel workbook.
     Xlsx = "xlsx" => xlsx::CODEC,
+    /// Lines of text in a known frame: RFC 5424's, Kubernetes' CRI, Docker Compose's around JSON, or Bash's history.
+    Framed = "framed" => text::known::CODEC,
     /// Lines of text, each an event.
     Text = "text" => text::CODEC,
     /// Biological sequences, each letter an event.

@@ -20,6 +20,8 @@ pub struct Conventions {
     pub header: Option<Vec<String>>,
     /// The field that names the case, unless another is asked for.
     pub case: Option<&'static str>,
+    /// The field that names the event, unless another is asked for.
+    pub event: Option<&'static str>,
     /// Whether the parser begins each of those cases itself.
     pub begins_cases: bool,
     /// Whether the format, and not the file's author, names the fields that matter.
@@ -52,6 +54,11 @@ pub trait Parser: Sync {
 
     fn conventions(&self) -> Conventions {
         Conventions::default()
+    }
+
+    /// Whether a whole file may be one record.
+    fn holds_documents(&self) -> bool {
+        false
     }
 
     /// Checks the number of cases in the file against what it promised.

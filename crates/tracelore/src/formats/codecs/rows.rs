@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use crate::formats::infer::{DELAY, OWN_FIELDS, OWN_LABEL};
-use crate::log::{Clock, Format, Log};
+use crate::formats::infer::{DELAY, DURATION, OWN_FIELDS, OWN_LABEL};
+use crate::log::{Clock, Format, Log, Value};
 use crate::table::{PART_ROWS, in_order};
 use crate::words::count;
 
@@ -17,13 +17,24 @@ pub fn losses(log: &Log, format: Format) -> Vec<String> {
     )
 }
 
+type DetailText = fn(&Log, usize) -> Option<String>;
+
+const DETAILS: [(&str, DetailText); 3] = [
+    (DURATION, |log, event| log.duration(event).map(|length| length.to_string())),
+    ("parent_line", |log, event| Some(log.origin(log.parent(event)?)?.1.to_string())),
+    ("severity", |log, event| log.severity(event).map(|severity| severity.to_string())),
+];
+
 pub struct Rows<'a> {
     log: &'a Log,
-    /// `case`, `event`, `time` and `line`, then `delay`, the label and `file` where they apply, then the attributes.
+    /// `case`, `event`, `time` and `line`, then `delay`, the label, `file` and the details where they apply, then the attributes.
     pub names: Vec<String>,
     /// The index of the first attribute in `names`.
     pub first_attribute: usize,
     has_delays: bool,
+    details: Vec<DetailText>,
+    /// The column of each attribute, unless it only repeats a detail.
+    columns: Vec<Option<usize>>,
 }
 
 impl<'a> Rows<'a> {
@@ -32,8 +43,22 @@ impl<'a> Rows<'a> {
         let optional = [(DELAY, has_delays), (OWN_LABEL, log.label(0).is_some()), ("file", log.sources().len() > 1)];
         let own = OWN_FIELDS.into_iter().chain(optional.into_iter().filter_map(|(name, used)| used.then_some(name)));
         let mut names: Vec<String> = own.map(str::to_owned).collect();
-        let first_attribute = names.len();
-        for name in log.attribute_names() {
+        let events = 0..log.event_count();
+        let details: Vec<_> =
+            DETAILS.into_iter().filter(|(_, text)| events.clone().any(|event| text(log, event).is_some())).collect();
+        names.extend(details.iter().map(|&(name, _)| name.to_owned()));
+        let (first_attribute, mut columns) = (names.len(), Vec::new());
+        for (index, name) in log.attribute_names().enumerate() {
+            let is_same = |text: DetailText| {
+                events
+                    .clone()
+                    .all(|event| log.attribute(event, index).map(Value::text).as_deref() == text(log, event).as_deref())
+            };
+            let repeats = details.iter().any(|&(detail, text)| detail == name && is_same(text));
+            columns.push((!repeats).then_some(names.len()));
+            if repeats {
+                continue;
+            }
             let mut name = name.to_owned();
             // A `delay` would be read back with a role that it never had.
             while names.contains(&name) || name == DELAY {
@@ -41,7 +66,14 @@ impl<'a> Rows<'a> {
             }
             names.push(name);
         }
-        Self { log, names, first_attribute, has_delays }
+        Self {
+            log,
+            names,
+            first_attribute,
+            has_delays,
+            details: details.into_iter().map(|(_, text)| text).collect(),
+            columns,
+        }
     }
 
     /// Writes what `encode` makes of each run of events, on all threads. A log with no events has one empty run.
@@ -71,16 +103,21 @@ impl<'a> Rows<'a> {
             let line = origin.map_or("", |(_, line)| digits.format(line));
             let delay = self.has_delays.then(|| log.delay_text(case, event).unwrap_or_default());
             spelled.clear();
-            for (index, value) in log.attributes(event) {
-                spelled.push((index, value.text()));
-            }
+            spelled
+                .extend(log.attributes(event).filter_map(|(index, value)| Some((self.columns[index]?, value.text()))));
+            let first_detail = self.first_attribute - self.details.len();
+            spelled.extend(
+                (first_detail..)
+                    .zip(&self.details)
+                    .filter_map(|(column, text)| Some((column, text(log, event)?.into()))),
+            );
             let mut values = Vec::with_capacity(self.names.len());
             values.extend([log.case_name(case), log.event_name(event), &time, line]);
             values.extend(delay.as_deref());
             values.extend(log.label(case));
             values.extend(origin.filter(|_| log.sources().len() > 1).map(|(source, _)| source.name.as_str()));
             values.resize(self.names.len(), "");
-            spelled.iter().for_each(|(index, value)| values[self.first_attribute + index] = value);
+            spelled.iter().for_each(|(column, value)| values[*column] = value);
             write(&values)?;
         }
         Ok(())

@@ -25,12 +25,43 @@ pub const RTI: Codec = Codec {
 pub const PAUTOMAC: Codec = Codec { extensions: &["pautomac"], ..RTI };
 pub const ABBADINGO: Codec = Codec { extensions: &["abbadingo", "dat"], ..RTI };
 pub const TIMED_ABBADINGO: Codec = Codec { extensions: &["timed-abbadingo"], ..RTI };
-pub const PLAIN: Codec = Codec { extensions: &["plain"], evidence: &[(Evidence::Fallback, |_| true)], ..RTI };
+pub const PLAIN: Codec = Codec { extensions: &["plain"], evidence: &[(Evidence::Vocabulary, lists_symbols)], ..RTI };
+
+/// A vocabulary is closed if it has no more words than this, and they come so often on average.
+const FEW_SYMBOLS: usize = 200;
+const USES_OF_A_SYMBOL: usize = 20;
+/// Otherwise fewer than this share of the lines may read as messages.
+const MESSAGE_SHARE: f64 = 0.3;
+
+/// Whether the lines are lists of symbols, and not messages that a program wrote for people.
+fn lists_symbols(head: &Head) -> bool {
+    let lines = || head.block.lines().map(|(_, line)| line).take(2000);
+    let words = || lines().flat_map(str::split_ascii_whitespace);
+    let vocabulary = words().collect::<foldhash::HashSet<_>>().len();
+    let is_closed = vocabulary <= FEW_SYMBOLS && words().count() >= USES_OF_A_SYMBOL * vocabulary;
+    let is_message = |line: &&str| {
+        let is_punctuated = |word: &str| {
+            (word.len() > 1 && word.ends_with([',', ':', '.', '!']))
+                || word.starts_with(['#', '>', '[', '"', '\x1b'])
+                || word.starts_with("--")
+        };
+        let is_lower = |text: &str| text.starts_with(char::is_lowercase);
+        let (first, rest) = line.trim_start().split_once(' ').unwrap_or_default();
+        let is_sentence =
+            first.starts_with(char::is_uppercase) && first.get(1..).is_some_and(is_lower) && is_lower(rest);
+        is_sentence || line.split_ascii_whitespace().any(is_punctuated)
+    };
+    [head.format_by_name(), head.earlier_format()].contains(&Some(Format::Plain))
+        || is_closed
+        || (lines().filter(is_message).count() as f64) < MESSAGE_SHARE * lines().count() as f64
+}
 
 struct StringFile {
     format: Format,
     /// The header's line and the number of cases that it promises.
     header: Option<(u64, usize)>,
+    /// The place of the delay among the attributes that the header gives each symbol, if it gives any.
+    attributes: Option<usize>,
 }
 
 /// The number of cases, if `line` is a header. FlexFringe may describe attributes after either number.
@@ -50,10 +81,23 @@ fn has_labels(format: Format) -> bool {
     matches!(format, Format::Abbadingo | Format::TimedAbbadingo)
 }
 
+/// FlexFringe takes what follows a slash for data. A path, which starts with one, is left whole.
+fn without_data(word: &str) -> &str {
+    word.split_once('/').map(|(symbol, _)| symbol).filter(|symbol| !symbol.is_empty()).unwrap_or(word)
+}
+
+/// The place of the delay among the attributes that a header such as `2 5:dsf/size,dsf/time` gives each symbol.
+fn delay_place(header: &str) -> Option<usize> {
+    let (_, attributes) = header.split_ascii_whitespace().nth(1)?.split_once(':')?;
+    let is_delay = |attribute: &str| attribute.rsplit('/').next().is_some_and(|name| ["time", DELAY].contains(&name));
+    Some(attributes.split(',').position(is_delay).unwrap_or(0))
+}
+
 /// Calls `event` with each symbol and delay of a row, and returns its label. An absent part is empty.
 #[inline]
 fn read_row(
     format: Format,
+    attributes: Option<usize>,
     row: &str,
     mut event: impl FnMut(&str, &str) -> Result<(), Problem>,
 ) -> Result<&str, Problem> {
@@ -63,14 +107,22 @@ fn read_row(
     }
     let misfit = |fault: String| format!("{fault}; mend the row, or pass ⟨format⟩ if the file is not {format}");
     let label = if has_labels(format) { words.next().unwrap_or_default() } else { "" };
-    let length = words.next().unwrap_or_default();
+    // FlexFringe puts a string's attributes after its length.
+    let length = words.next().and_then(|word| word.split([':', '/']).next()).unwrap_or_default();
     let length: usize =
         length.parse().map_err(|_| misfit(format!("{} is not the length of a string", quoted(length))))?;
     let mut found = 0;
     while let Some(word) = words.next() {
         let pair = match format {
             Format::Rti => words.next().map(|delay| (word, delay)),
-            Format::TimedAbbadingo => word.rsplit_once(':').filter(|(_, delay)| !delay.is_empty()),
+            Format::TimedAbbadingo => word.rsplit_once(':').and_then(|(symbol, values)| {
+                let delay = without_data(values).split(',').nth(attributes.unwrap_or(0))?;
+                (!delay.is_empty()).then_some((symbol, delay))
+            }),
+            Format::Abbadingo if attributes.is_some() => {
+                Some((without_data(word).split(':').next().unwrap_or(word), ""))
+            }
+            Format::Abbadingo => Some((without_data(word), "")),
             _ => Some((word, "")),
         };
         let (symbol, delay) = pair.ok_or_else(|| misfit(format!("the symbol {} has no delay", quoted(word))))?;
@@ -84,9 +136,9 @@ fn read_row(
     }
 }
 
-fn fits(format: Format, row: &str) -> bool {
+fn fits(format: Format, attributes: Option<usize>, row: &str) -> bool {
     let is_delay = |delay: &str| !has_delays(format) || Decimal::parse(delay).is_some();
-    read_row(format, row, |_, delay| if is_delay(delay) { Ok(()) } else { Err(Problem::new()) }).is_ok()
+    read_row(format, attributes, row, |_, delay| if is_delay(delay) { Ok(()) } else { Err(Problem::new()) }).is_ok()
 }
 
 impl StringFile {
@@ -96,7 +148,7 @@ impl StringFile {
             let problem = || format!("a file in the {format} format starts with its numbers of strings and of symbols");
             promised_cases(text).map(|cases| (line, cases)).ok_or_else(|| Fault::at(line)(problem()))
         });
-        Ok(Self { format, header: header.transpose()? })
+        Ok(Self { format, header: header.transpose()?, attributes: delay_place(head.first_line()) })
     }
 
     /// The layout that fits the rows of `head`. The file's name, or else an earlier log, settles a tie.
@@ -104,7 +156,9 @@ impl StringFile {
         let (hints, head) = ([head.format_by_name(), head.earlier_format()], head.block);
         let mut lines = head.lines().map(|(_, text)| text);
         let Some(promised) = lines.next().and_then(promised_cases) else { return Ok(Format::Plain) };
-        let rows: Vec<&str> = lines.collect();
+        let (rows, attributes): (Vec<&str>, _) =
+            (lines.collect(), head.lines().next().and_then(|(_, line)| delay_place(line)));
+        let fits = |format, row: &str| fits(format, attributes, row);
         let all_fit = |format: &Format| rows.iter().all(|row| fits(*format, row));
         // The first rows rule most layouts out, and the parser checks the others anyway.
         let mut fitting: Vec<Format> =
@@ -156,7 +210,7 @@ impl Parser for StringFile {
         let [event, delay, label] = ["event", DELAY, LABEL].map(|name| sink.key(name));
         for (line, row) in block.lines().filter(|(line, _)| self.header.is_none_or(|header| header.0 != *line)) {
             sink.begin_case(None);
-            let read = read_row(self.format, row, |symbol, ticks| {
+            let read = read_row(self.format, self.attributes, row, |symbol, ticks| {
                 sink.field(event, symbol)?;
                 sink.field(delay, ticks)?;
                 sink.end_record(line)
@@ -186,6 +240,9 @@ fn write(log: &Log, format: Format, out: &mut dyn Write) -> io::Result<()> {
         .find(|name| name.contains(|c: char| c.is_ascii_whitespace()));
     if let Some(name) = spaced {
         return refuse(format!("{}, which has a space in it", quoted(name)));
+    }
+    if let Some(name) = log.event_types().find(|&name| format == Format::Abbadingo && without_data(name) != name) {
+        return refuse(format!("{}, since what follows a slash is data", quoted(name)));
     }
     if has_delays(format) && log.clock().is_none() {
         return refuse("a log without times".to_owned());

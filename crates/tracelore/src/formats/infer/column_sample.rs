@@ -49,7 +49,22 @@ impl<'a> ColumnSample<'a> {
 
     /// Whether the column describes whole cases, and not their events.
     pub fn is_steady(&self, name: &str) -> bool {
-        self.can_tell() && self.pairs(name).all(|[before, after]| before == after)
+        self.can_tell() && self.never_changes(name)
+    }
+
+    /// The same, however few steps there are to go by.
+    pub fn never_changes(&self, name: &str) -> bool {
+        !self.steps.is_empty() && self.pairs(name).all(|[before, after]| before == after)
+    }
+
+    pub fn is_filled(&self, name: &str) -> bool {
+        self.sample.column(name).all(|value| !value.is_empty())
+    }
+
+    /// Whether all its values are numbers or have a date.
+    pub fn has_moments(&self, name: &str) -> bool {
+        let is_moment = |value: &str| value.parse::<f64>().is_ok() || Stamp::parse(value).is_some_and(Stamp::has_day);
+        self.column(name).filter(|value| !value.is_empty()).all(is_moment)
     }
 
     /// Whether nine values in ten pass `test`, which leaves room for a total or a note that is reported later.

@@ -5,6 +5,13 @@ use crate::formats::source::{Block, Fault};
 use crate::formats::{Format, ReadOptions};
 use crate::stored;
 
+fn is_xml(text: &str) -> bool {
+    let name =
+        text.trim_start().strip_prefix('<').and_then(|rest| rest.split(['>', ' ', '\n']).next()).unwrap_or_default();
+    name == "?xml"
+        || (name.starts_with(char::is_alphabetic) && (text.contains(&format!("</{name}>")) || name == "Events"))
+}
+
 /// The format that `options` give, or else the one with the strongest evidence, and its parser for the file `name`.
 pub fn choose_parser(name: &str, block: Block, options: &ReadOptions) -> Result<(Format, Box<dyn AnyParser>), Fault> {
     if block.lines().next().is_none() {
@@ -22,6 +29,15 @@ pub fn choose_parser(name: &str, block: Block, options: &ReadOptions) -> Result<
     tests.sort_by_key(|(_, (evidence, _))| *evidence);
     let found = tests.into_iter().find(|&(format, (_, test))| test(&head(format))).map(|(format, _)| format);
     let format = found.or(options.format).expect("one format takes any text");
+    if options.format.is_none()
+        && matches!(format, Format::Text | Format::Plain)
+        && options.text.pattern.is_none()
+        && is_xml(block.text)
+    {
+        return Err(Fault::in_file(
+            "this is XML of a kind that is not read; export it as CSV, as Windows' Event Viewer can, or pass ⟨format=text⟩",
+        ));
+    }
     match format.codec().reader {
         Reader::Text(open) => Ok((format, open(&head(format))?)),
         _ => Err(Fault::in_file(format!("this is not a {format} file; drop ⟨format⟩"))),

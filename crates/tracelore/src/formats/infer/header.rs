@@ -10,9 +10,12 @@ use crate::words::{plain, quoted};
 /// The first fields of a log that Tracelore wrote. `delay` follows them if the log has delays in place of times.
 pub const OWN_FIELDS: [&str; 4] = ["case", "event", "time", "line"];
 pub const DELAY: &str = "delay";
+pub const DURATION: &str = "duration";
 pub const LABEL: &str = "label";
 /// What Tracelore calls the labels that it writes. A plain `label` in a log must not make its cases negative.
 pub const OWN_LABEL: &str = "tracelore:label";
+/// Stands for the case where FlexFringe would join several columns that are named `id:…`.
+pub const JOINED_IDS: &str = "id:…";
 pub const LIFECYCLE: &str = "lifecycle:transition";
 
 /// Usual names, in their [`plain`] form and in ranks. The best rank present decides, and a tie in it is an error.
@@ -37,7 +40,7 @@ const EVENT_NAMES: Ranks = &[
     "conceptname",
     "event activity eventname activityname symb symbol",
     "eventtype activitytype action actionname eventaction",
-    "eventtemplate eventcode task taskname operation",
+    "eventtemplate eventcode task taskname operation operationname spanname",
     "eventid activityid type step",
     MESSAGE_RANK,
     "name state status",
@@ -53,7 +56,6 @@ const TIME_NAMES: Ranks = &[
 /// Free text, from which event types are mined.
 const MESSAGE_NAMES: [&str; 7] = ["msg", "content", "text", "log", "logline", "body", "description"];
 const LABEL_NAMES: Ranks = &["tracelorelabel casetracelorelabel", "label caselabel", "accept accepted positive class"];
-const SEVERITY_NAMES: Ranks = &["level severity loglevel levelname severitytext lvl"];
 const DELAY_NAMES: Ranks = &["delay delta dt timedelta deltatime interarrival"];
 
 /// What FlexFringe's header syntax, such as `symb:name` or `attr/dsf:time`, makes of a column, as a usual name.
@@ -115,7 +117,7 @@ impl Header<'_> {
     /// Whether these could be the names of a log's columns, and not a title or a row of data.
     pub fn names_events(&self, options: &ReadOptions) -> bool {
         let mut given = options.columns.event.iter().chain(options.like.iter().flat_map(|like| &like.columns.event));
-        given.any(|name| self.find(name).is_some()) || !self.best(EVENT_NAMES).is_empty()
+        given.any(|name| self.find(name).is_some()) || !self.best(EVENT_NAMES).is_empty() || self.producer().is_some()
     }
 
     pub fn names_cases_or_times(&self) -> bool {
@@ -131,8 +133,9 @@ impl Header<'_> {
             .filter(move |other| other != event && !is_message(other))
     }
 
-    pub fn severity(&self) -> Option<String> {
-        self.best(SEVERITY_NAMES).into_iter().next()
+    /// The likeliest of the fields with a usual name for the time.
+    pub fn time(&self) -> Option<String> {
+        self.best(TIME_NAMES).into_iter().next()
     }
 
     /// Whether the fields start as those that Tracelore writes.
@@ -147,6 +150,9 @@ impl Header<'_> {
         let case = match (&given.case, earlier(like.map(|like| &like.case))) {
             _ if !needs_case => None,
             (Some(name), _) => Some(self.require(name, "⟨case⟩")?),
+            (None, None) if self.0.iter().filter(|name| name.starts_with("id:")).count() > 1 => {
+                Some(JOINED_IDS.to_owned())
+            }
             (None, None) => self.usual(CASE_NAMES, "case")?,
             (None, earlier) => earlier,
         };

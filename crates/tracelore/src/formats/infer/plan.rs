@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::Preview;
 use super::column_sample::ColumnSample;
+use super::details::{Detail, find_details};
 use super::header::{DELAY, Header, LABEL, LIFECYCLE, is_message, names_dates};
+use super::producers::Producer;
 use super::roles::infer_roles;
 use crate::causes::{Rules, TimeStyle, packs};
 use crate::formats::codecs::text::LinePatterns;
@@ -19,17 +21,23 @@ use crate::{Error, Progress};
 pub struct Plan {
     pub columns: Columns,
     pub label: Option<String>,
-    pub severity: Option<String>,
+    pub details: Vec<(String, Detail)>,
+    /// Whether the parts of the event are a request's method, path and status.
+    pub is_request: bool,
     pub keep_attributes: bool,
     /// Whether the format's own cases are used, in place of the values of a column.
     pub whole_cases: bool,
     /// The number of lines in the files before this one.
     pub lines_before: u32,
+    /// Fields that every record has, by the names of its folders.
+    pub partition: Vec<(String, String)>,
     /// With rules, the fields that they declare are kept, and records that they say nothing of are only counted.
     pub rules: Option<Arc<Rules>>,
     pub time_style: TimeStyle,
     /// Whether the event is a message, whose values are to be masked.
     pub masks: bool,
+    /// Whether the type of a warning or an error starts with that word.
+    pub names_severity: bool,
     /// Whether lines with no id are only counted.
     pub skips_no_case: bool,
 }
@@ -89,6 +97,27 @@ fn follow(options: &mut ReadOptions, rules: &Rules) {
     columns.time = columns.time.take().or(rules.time_field.clone());
 }
 
+/// Fills in the columns that a `producer` has, unless they were given or an earlier log's are here. False if there is
+/// then no case.
+fn follow_producer(options: &mut ReadOptions, producer: &Producer, header: &Header) -> bool {
+    let earlier = options.like.as_ref().map(|like| &like.columns);
+    let has_earlier =
+        earlier.is_some_and(|earlier| !earlier.event.is_empty() && earlier.used().all(|name| header.has(name)));
+    let columns = &mut options.columns;
+    if has_earlier {
+        return columns.case.is_some() || earlier.is_some_and(|earlier| earlier.case.is_some());
+    }
+    let found = |name: &str| header.has(name).then(|| name.to_owned());
+    if columns.event.is_empty() {
+        columns.event = producer.event.iter().filter_map(|name| found(name)).collect();
+    }
+    if columns.time.is_none() && columns.delay.is_none() && !options.no_time {
+        columns.time = found(producer.time);
+    }
+    columns.case = columns.case.take().or_else(|| found(producer.case?));
+    columns.case.is_some()
+}
+
 /// The pack that the file's first records are as declared in, if there is one.
 fn recognised_rules(preview: &Preview) -> Option<Arc<Rules>> {
     let header = Header(&preview.names);
@@ -109,7 +138,8 @@ impl Inferred {
         progress: &dyn Progress,
     ) -> Result<Self, Fault> {
         let newest_first = options.like.as_ref().is_some_and(|like| like.newest_first);
-        let reading = Reading { newest_first, ..Reading::of(preview.format) };
+        let zone = options.zone.clone().or_else(|| options.like.as_ref()?.zone.clone());
+        let reading = Reading { newest_first, zone: zone.clone(), ..Reading::of(preview.format) };
         let plan = Plan { keep_attributes: !options.skip_attributes, ..Plan::default() };
         let earlier = options.like.as_ref().and_then(|like| like.date_order);
         let order = OrderHints { told: options.date_order, earlier, is_journal: reading.format == Format::Text };
@@ -118,7 +148,7 @@ impl Inferred {
             plan,
             notes: preview.conventions.notes.clone(),
             warnings: preview.conventions.warnings.clone(),
-            time_hints: TimeHints { order, ..TimeHints::default() },
+            time_hints: TimeHints { order, zone, ..TimeHints::default() },
             templates: None,
             unused_date: None,
         };
@@ -151,6 +181,9 @@ impl Inferred {
         if let Some(text) = &preview.conventions.text {
             (self.plan.skips_no_case, self.reading.text) = (!options.keeps_all, text.clone());
         }
+        self.plan.names_severity =
+            self.plan.masks && earlier.is_none_or(|earlier| earlier.templates.is_none() || earlier.names_severity);
+        self.reading.text.names_severity = self.plan.names_severity;
     }
 
     /// For a format that fixes its own cases, events and delays.
@@ -189,7 +222,14 @@ impl Inferred {
         // Labels often have a name, such as `activity`, that would otherwise make them the event.
         let label = options.label.as_ref().filter(|_| options.labels_events).and_then(|label| header.find(label));
         let others: Vec<String> = names.iter().filter(|name| Some(*name) != label.as_ref()).cloned().collect();
-        let mut columns = Header(&others).choose(&options, plan.rules.is_none())?;
+        if options.columns.event.is_empty() && plan.rules.is_none() {
+            options.columns.event.extend(conventions.event.map(str::to_owned));
+        }
+        let producer = header.producer().filter(|_| plan.rules.is_none());
+        let needs_case =
+            plan.rules.is_none() && producer.is_none_or(|producer| follow_producer(&mut options, producer, &header));
+        let mut columns = Header(&others).choose(&options, needs_case)?;
+        plan.is_request = producer.is_some_and(|producer| producer.is_request && columns.event == producer.event);
 
         if let Some(rules) = &plan.rules {
             (self.reading.rules, plan.time_style) = (Some(rules.source.clone()), rules.time_style.clone());
@@ -201,7 +241,7 @@ impl Inferred {
             plan.time_style = conventions.time_style.clone();
             plan.whole_cases = conventions.begins_cases && columns.case.as_deref() == conventions.case;
             plan.label = header.label(&options)?;
-            if columns.case.is_none() && format != Format::Text {
+            if columns.case.is_none() && !matches!(format, Format::Text | Format::Framed) && producer.is_none() {
                 warnings.push(format!(
                     "No column has a usual name for the case. Choose one with ⟨case⟩, from {}.",
                     header.list()
@@ -209,12 +249,20 @@ impl Inferred {
             }
             if let Some(roles) = roles {
                 columns = roles.clone();
-            } else if !conventions.has_standard_names && !header.is_own() {
+            } else if !conventions.has_standard_names && !header.is_own() && producer.is_none() {
                 let sample = ColumnSample::new(preview.sample(), columns.case.as_deref());
                 warnings.extend(infer_roles(&mut columns, &Header(&others), &sample, &options)?);
             }
         }
-        plan.severity = header.severity();
+        let is_time_open = plan.rules.is_none()
+            && !header.is_own()
+            && !options.no_time
+            && options.columns.time.is_none()
+            && options
+                .like
+                .as_ref()
+                .is_none_or(|like| like.columns.time.is_none() || like.columns.time != columns.time);
+        plan.details = find_details(preview, &mut columns, is_time_open);
         if columns.time.is_none()
             && columns.delay.is_none()
             && !options.no_time

@@ -13,6 +13,9 @@ use crate::log::record::{Key, Problem, RecordSink};
 /// A part of a table can be far longer than a block of text, so only this many of its rows are sampled.
 const TABLE_ROWS: usize = 1000;
 
+/// So can a block of text that is longer than this.
+const DOCUMENT_BYTES: usize = 1 << 20;
+
 /// Records as text. Empty values are left out.
 #[derive(Default)]
 pub struct Sample {
@@ -97,7 +100,13 @@ pub struct Preview<'a> {
 impl<'a> Preview<'a> {
     /// Of a text file that starts with the block `first`.
     pub fn of_text(format: Format, parser: &'a dyn AnyParser, first: Block<'a>) -> Result<Self, Fault> {
-        let parse = move || Sample::of(|sample| parser.fill_sample(first, sample));
+        let parse = move || {
+            let mut sample =
+                Sample { limit: (first.text.len() > DOCUMENT_BYTES).then_some(TABLE_ROWS), ..Sample::default() };
+            let outcome = parser.fill_sample(first, &mut sample);
+            let is_full = Some(sample.record_count()) == sample.limit;
+            (sample, if is_full { Ok(()) } else { outcome })
+        };
         let mut preview = Self::new(format, parser.conventions(), Box::new(move || parse().0));
         if preview.conventions.header.is_none() && format.has_columns() {
             let (sample, outcome) = parse();

@@ -58,7 +58,9 @@ fn is_value(piece: &str, classes: u8) -> bool {
 }
 
 /// Writes the first line of `message` to `out` with a wildcard for each run of values.
-pub fn mask(message: &str, out: &mut String) {
+///
+/// If it is a request in an access log, its status is returned.
+pub fn mask<'a>(message: &'a str, out: &mut String) -> Option<&'a str> {
     out.clear();
     let (line, mut after_value) = (message.split('\n').next().unwrap_or_default(), false);
     let mut words = line.split_ascii_whitespace().take(MOST_WORDS);
@@ -68,9 +70,14 @@ pub fn mask(message: &str, out: &mut String) {
         // A request is known by its method, its path and its status.
         if word.strip_prefix('"').is_some_and(|method| METHODS.contains(&method))
             && before == 0
-            && request(&word[1..], words.clone(), out).is_some()
+            && let Some(status) = request(&word[1..], words.clone(), out)
         {
-            return;
+            return Some(status);
+        }
+        if !word.is_ascii() && word.contains(is_unspaced) {
+            mask_unspaced(word, out);
+            after_value = false;
+            continue;
         }
         let (mut rest, mut values, mut names) = (word, 0, 0);
         while !rest.is_empty() {
@@ -106,18 +113,36 @@ pub fn mask(message: &str, out: &mut String) {
         }
         after_value = is_all_values;
     }
+    None
+}
+
+/// Whether `letter` is of a script that puts no spaces between words: Thai, Japanese or Chinese.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+/// In such a script, each stretch of ASCII stands for a word.
+fn mask_unspaced(mut text: &str, out: &mut String) {
+    while !text.is_empty() {
+        let is_word = |letter: char| letter.is_ascii() && !is_mark(letter as u8);
+        let (word, rest) = text.split_at(text.find(|letter| !is_word(letter)).unwrap_or(text.len()));
+        let between;
+        (between, text) = rest.split_at(rest.find(is_word).unwrap_or(rest.len()));
+        out.extend([if is_value(word, first_piece(word).1) { WILDCARD } else { word }, between]);
+    }
 }
 
 /// Writes "GET /orders/<*> 200", if the `words` go on as in a web server's access log.
-fn request<'a>(method: &str, mut words: impl Iterator<Item = &'a str>, out: &mut String) -> Option<()> {
+fn request<'a>(method: &str, mut words: impl Iterator<Item = &'a str>, out: &mut String) -> Option<&'a str> {
     let (target, version, status) = (words.next()?, words.next()?, words.next()?);
     (version.starts_with("HTTP/") && status.len() == 3).then_some(())?;
-    let parts = target
-        .split('?')
-        .next()?
-        .split('/')
-        .take(4)
-        .map(|part| if is_value(part, first_piece(part).1) { WILDCARD } else { part });
-    out.extend([method, " ", &parts.collect::<Vec<_>>().join("/"), " ", status]);
-    Some(())
+    *out += &request_type(method, target, status);
+    Some(status)
+}
+
+/// The event type of a request: its method, the start of its path without any values, and its status.
+pub fn request_type(method: &str, target: &str, status: &str) -> String {
+    let path = target.split('?').next().unwrap_or(target).split('/').take(4);
+    let parts: Vec<&str> = path.map(|part| if is_value(part, first_piece(part).1) { WILDCARD } else { part }).collect();
+    [method, &parts.join("/"), status].join(" ").trim().to_owned()
 }

@@ -4,5 +4,5 @@
 mod mask;
 mod templates;
 
-pub use mask::mask;
+pub use mask::{mask, request_type};
 pub use templates::{mine, rename};

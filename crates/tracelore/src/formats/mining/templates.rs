@@ -4,6 +4,7 @@
 //! are otherwise the same. Two or three such words are left apart, since "started" and "stopped" are not values.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -18,6 +19,10 @@ const FEWEST_FIXED: usize = 2;
 const FIXED_SHARE: f64 = 0.5;
 /// A word in no more kinds of message than this is rare.
 const RARE: usize = 2;
+
+const OUTCOMES: &str = "ok success successful successfully succeeded pass passed fail fails failed failure error errors \
+    warn warning fatal critical timeout aborted cancelled canceled denied refused rejected killed crashed unstable \
+    unhealthy unavailable unreachable";
 
 type Words<'a> = Vec<&'a str>;
 
@@ -36,6 +41,28 @@ fn wild(word: &str) -> &'static str {
         Some(b'=') => "<*>=",
         _ => WILDCARD,
     }
+}
+
+/// Whether `word` says how something went, so that it is never a mere value. A number is one only if masking kept it.
+fn is_outcome(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| OUTCOMES.split(' ').collect());
+    let word = word.trim_matches(|letter: char| !letter.is_alphanumeric());
+    WORDS.contains(&*word.to_ascii_lowercase())
+        || word.ends_with("Exception")
+        || word.ends_with("Error")
+        || (word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Whether most of `words` are such as "refunded", which a few names also are.
+fn are_participles<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> bool {
+    let (count, letters) =
+        (words.len(), words.map(|word| word.trim_end_matches(|letter: char| !letter.is_alphabetic())));
+    2 * letters.filter(|word| word.ends_with("ed") || word.ends_with("ED")).count() > count
+}
+
+/// `word` as a wildcard, unless it is an outcome.
+fn hidden_word(word: &str) -> &str {
+    if is_outcome(word) { word } else { wild(word) }
 }
 
 /// Whether enough of `template` is left to say what it is about.
@@ -77,18 +104,19 @@ fn generalise<'a>(templates: &mut [Words<'a>], kinds_with: &HashMap<&str, usize>
     // Words that vary together, such as a user and a host, never differ in just one place.
     let hide_rare = |words: &[&'a str]| {
         let hidden = |(at, word): (usize, &&'a str)| {
-            if at > 0 && kinds_with.get(word).is_some_and(|&kinds| kinds <= RARE) { wild(word) } else { *word }
+            if at > 0 && kinds_with.get(word).is_some_and(|&kinds| kinds <= RARE) { hidden_word(word) } else { *word }
         };
         words.iter().enumerate().map(hidden).collect()
     };
     join(templates, hide_rare, |_, originals| originals.len() >= 2 * VARIED);
     for at in (0..2).flat_map(|_| 0..templates[0].len()).collect::<Vec<_>>() {
-        let hide = |words: &[&'a str]| [&words[..at], &[wild(words[at])], &words[at + 1..]].concat();
+        let hide = |words: &[&'a str]| [&words[..at], &[hidden_word(words[at])], &words[at + 1..]].concat();
         join(templates, hide, |blurred, originals| {
             let follows_key = at > 0 && blurred[at - 1].trim_end().ends_with(['=', ':']);
             let has_value = originals.iter().any(|words| is_wild(words[at]));
-            originals.len() >= VARIED - usize::from(follows_key)
-                || (originals.len() > 1 && has_value && blurred.len() > 3)
+            let varies = originals.len() >= VARIED - usize::from(follows_key)
+                || (originals.len() > 1 && has_value && blurred.len() > 3);
+            varies && !are_participles(originals.iter().map(|words| words[at]))
         });
     }
 }

@@ -47,9 +47,16 @@ pub fn parse_blocks<S: Send>(
     collect: impl FnMut(S) -> Result<(), Fault> + Send,
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
+    let is_lenient = text.is_lenient;
     let blocks = std::iter::from_fn(|| {
         progress.step(text.take_bytes_read()).ok()?;
         text.next(&boundary).transpose()
     });
-    parse_in_order(blocks, |block: RawBlock| parse(block.decode()?), collect)
+    let parse = |mut block: RawBlock| {
+        if is_lenient {
+            block.repair();
+        }
+        parse(block.decode()?)
+    };
+    parse_in_order(blocks, parse, collect)
 }

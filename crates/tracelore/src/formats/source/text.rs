@@ -9,8 +9,12 @@ use crate::input;
 
 /// Small enough to stay in a core's cache, and to keep both ends of a file from leaving threads idle.
 const BLOCK_BYTES: usize = 256 << 10;
+/// Text has no more than one stray byte in so many.
+const BYTES_FOR_A_STRAY: usize = 20;
 /// The longest row, line or XES trace.
 const MAX_RECORD_BYTES: usize = 256 << 20;
+
+const MAX_DOCUMENT_BYTES: usize = 2 << 30;
 
 /// Whole records, with `\n` for every kind of line ending.
 #[derive(Clone, Copy)]
@@ -61,6 +65,7 @@ pub fn after_last_line(bytes: &[u8]) -> Option<usize> {
 }
 
 /// A [`Block`] that owns its bytes and is not yet known to be text.
+#[derive(Clone)]
 pub struct RawBlock {
     bytes: Vec<u8>,
     first_line: u64,
@@ -69,6 +74,22 @@ pub struct RawBlock {
 }
 
 impl RawBlock {
+    /// Drops zero bytes and replaces whatever is not UTF-8. False if so much was that it is no text.
+    pub fn repair(&mut self) -> bool {
+        if decode(&self.bytes, 0).is_ok() {
+            return true;
+        }
+        let text = String::from_utf8_lossy(&self.bytes).replace('\0', "");
+        let strays = text
+            .matches(|letter: char| {
+                letter == char::REPLACEMENT_CHARACTER || (letter.is_control() && !"\t\n\x1b".contains(letter))
+            })
+            .count();
+        let zero_runs = self.bytes.chunk_by(|one, next| one == next).filter(|run| run[0] == 0).count();
+        self.bytes = text.into_bytes();
+        (strays + zero_runs) * BYTES_FOR_A_STRAY <= self.bytes.len()
+    }
+
     pub fn decode(&self) -> Result<Block<'_>, Fault> {
         let Self { first_line, is_first, is_last, .. } = *self;
         Ok(Block { text: decode(&self.bytes, first_line)?, first_line, is_first, is_last })
@@ -86,6 +107,10 @@ pub fn decode(bytes: &[u8], first_line: u64) -> Result<&str, Fault> {
 
 /// The text of one file, decompressed if need be.
 pub struct Text<'a> {
+    /// Whether stray bytes are to be repaired, and not refused.
+    pub is_lenient: bool,
+    /// Whether a whole file may be one record.
+    pub holds_documents: bool,
     reader: Box<dyn Read + Send + 'a>,
     bytes_read: Arc<AtomicU64>,
     pending: Vec<u8>,
@@ -100,6 +125,8 @@ impl<'a> Text<'a> {
         let bytes_read = Arc::default();
         Ok(Self {
             reader: input::decoded(input::Counting(input, Arc::clone(&bytes_read))).map_err(Fault::Io)?,
+            is_lenient: false,
+            holds_documents: false,
             bytes_read,
             pending: Vec::new(),
             next_line: 1,
@@ -154,7 +181,13 @@ impl<'a> Text<'a> {
             if let Some(end) = boundary(&self.pending) {
                 return Ok(end);
             }
-            if wanted >= MAX_RECORD_BYTES {
+            if wanted >= MAX_DOCUMENT_BYTES {
+                let limit = MAX_DOCUMENT_BYTES >> 30;
+                return Err(Fault::at(self.next_line)(format!(
+                    "the JSON document that starts here is past the limit of {limit} GiB; export it in parts"
+                )));
+            }
+            if wanted >= MAX_RECORD_BYTES && !self.holds_documents {
                 let limit = MAX_RECORD_BYTES >> 20;
                 return Err(Fault::at(self.next_line)(format!(
                     "the record that starts here is longer than the limit of {limit} MiB; look for a quote or tag that is never closed"

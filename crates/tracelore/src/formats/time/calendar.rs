@@ -1,11 +1,13 @@
 //! Dates that only a whole column can settle: which comes first of day and month, and which year or day it is.
 
+use jiff::SignedDuration;
 use jiff::civil::Date;
 
 use super::stamp::{Day, LEAP_YEAR};
-use crate::log::DateOrder;
+use crate::log::decimal::power_of_ten;
 use crate::log::record::Problem;
 use crate::log::times::EPOCH;
+use crate::log::{DateOrder, Unit};
 
 const ORDERS: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
 /// Stands for the year of dates that have none, unless one of them is 29 February.
@@ -22,6 +24,17 @@ pub struct OrderHints {
     pub earlier: Option<DateOrder>,
     /// Whether the records run in time order over a short period, as a program writes them.
     pub is_journal: bool,
+}
+
+/// Takes dates with dots to have their day first, unless `hints` or one of them says otherwise.
+pub(super) fn settle_dotted(days: &mut [(usize, Day)], hints: OrderHints) {
+    let is_open =
+        hints.told.or(hints.earlier).is_some() || days.iter().any(|(_, day)| matches!(day, Day::Dotted([None, ..])));
+    for (_, day) in days {
+        if let Day::Dotted(readings) = *day {
+            *day = readings[0].filter(|_| !is_open).map_or(Day::Either(readings), Day::Known);
+        }
+    }
 }
 
 /// The order in which `days`, each with its record, are written.
@@ -80,11 +93,23 @@ pub struct Calendar {
     turns: i64,
     latest: Option<f64>,
     starts_in_leap_year: bool,
+    /// A day of another file of the log, which the first day is near.
+    near: Option<Date>,
     /// The made-up years that turned out to have a 29 February too many.
     stretched: Vec<i64>,
 }
 
 impl Calendar {
+    /// Has days with no year start near the moment `ticks`, unless they are to start near another.
+    pub(super) fn keep_near(&mut self, ticks: i64, unit: Unit) {
+        let seconds = ticks.div_euclid(power_of_ten(unit.decimals));
+        self.near.get_or_insert(EPOCH.saturating_add(SignedDuration::from_secs(seconds)).date());
+    }
+
+    pub(super) fn knows_year(&self) -> bool {
+        self.near.is_some()
+    }
+
     /// The number of each of `days`. One that lacks its year or date is taken to come after the one before.
     ///
     /// `share` gives the part of its day that has passed at a record.
@@ -98,9 +123,11 @@ impl Calendar {
             self.latest.is_none() && days.iter().any(|(_, day)| matches!(day, Day::NoYear(date) if is_leap_day(*date)));
         let number = |&(record, day): &(usize, Day)| match day {
             Day::Known(date) => day_number(date),
-            Day::Either(readings) => order.and_then(|order| readings[order as usize]).map_or(0, day_number),
+            Day::Either(readings) | Day::Dotted(readings) => {
+                order.and_then(|order| readings[order as usize]).map_or(0, day_number)
+            }
             Day::NoYear(date) => self.with_year(date),
-            Day::Absent => self.turns_at(share(record)),
+            Day::Absent => self.turns_at(share(record)) + self.near.map_or(0, day_number),
         };
         days.iter().map(number).collect()
     }
@@ -114,8 +141,13 @@ impl Calendar {
     }
 
     fn with_year(&mut self, date: Date) -> i64 {
+        // The year is entered from the day that it is near, by the shorter way.
+        if let Some(near) = self.near.filter(|_| self.latest.is_none()) {
+            self.turns = (f64::from(near.day_of_year() - date.day_of_year()) / 366.0).round() as i64;
+        }
         let turns = self.turns_at(f64::from(date.day_of_year()) / 366.0).clamp(-100, 100);
-        let year = i64::from(if self.starts_in_leap_year { LEAP_YEAR } else { COMMON_YEAR }) + turns;
+        let made_up = if self.starts_in_leap_year { LEAP_YEAR } else { COMMON_YEAR };
+        let year = i64::from(self.near.map_or(made_up, Date::year)) + turns;
         let Ok(first) = Date::new(year as i16, date.month(), 1) else { return 0 };
         if is_leap_day(date) && !first.in_leap_year() && !self.stretched.contains(&year) {
             self.stretched.push(year);

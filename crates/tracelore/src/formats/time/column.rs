@@ -6,7 +6,8 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use super::calendar::{self, Calendar, OrderHints, day_number};
-use super::stamp::{Day, Stamp};
+use super::stamp::{Day, LEAP_YEAR, Stamp};
+use super::zone::Zone;
 use crate::causes::TimeStyle;
 use crate::log::decimal::{Decimal, MAX_DECIMALS, power_of_ten};
 use crate::log::record::Problem;
@@ -19,7 +20,7 @@ const MISSING: i64 = i64::MIN;
 
 /// The way that a column's values are written. A log has just one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Spelling {
+pub(super) enum Spelling {
     Delay,
     Number,
     Local,
@@ -56,9 +57,14 @@ pub struct TimeHints {
     /// Whether the column is named as one of dates, or held them in an earlier log.
     pub has_dates: bool,
     pub calendar: Calendar,
+    /// That of dates with no offset.
+    pub zone: Option<Zone>,
 }
 
-#[derive(Default)]
+/// Settled times and the order of their dates, or else the record at fault.
+pub type Finished = Result<(Option<Times>, Option<DateOrder>), (usize, Problem)>;
+
+#[derive(Clone, Default)]
 pub struct TimeColumn {
     style: TimeStyle,
     spelling: Option<Spelling>,
@@ -66,6 +72,10 @@ pub struct TimeColumn {
     pub(super) ticks: Vec<i64>,
     pub(super) offsets: Vec<i16>,
     has_time_of_day: bool,
+    /// Whether its numbers were written as minutes and seconds.
+    is_elapsed: bool,
+    /// Whether the first time is such as `0:05`, which may be minutes and seconds.
+    starts_like_timer: bool,
     /// The records whose day is not yet known. Their ticks count from midnight.
     open_days: Vec<(usize, Day)>,
     /// The first record with each [`Mark`].
@@ -89,6 +99,28 @@ impl TimeColumn {
         self.ticks.len()
     }
 
+    /// What files must share for their times to be settled together.
+    pub(super) fn form(&self) -> (Option<Spelling>, bool) {
+        (self.spelling, self.lacks_year())
+    }
+
+    pub(super) fn lacks_year(&self) -> bool {
+        self.open_days.iter().any(|(_, day)| matches!(day, Day::NoYear(_) | Day::Absent))
+    }
+
+    pub(super) fn may_be_dates(&self) -> bool {
+        self.spelling.is_some_and(|spelling| spelling != Spelling::Delay)
+    }
+
+    /// Gives the records that have no time that of another, and says which they were.
+    pub fn fill_gaps(&mut self) -> Vec<bool> {
+        let any = self.ticks.iter().copied().find(|&ticks| ticks != MISSING).unwrap_or(MISSING);
+        self.ticks
+            .iter_mut()
+            .map(|ticks| std::mem::replace(ticks, if *ticks == MISSING { any } else { *ticks }) == MISSING)
+            .collect()
+    }
+
     pub fn push_missing(&mut self) {
         self.ticks.push(MISSING);
     }
@@ -106,22 +138,32 @@ impl TimeColumn {
     #[inline]
     pub fn push_time(&mut self, text: &str) -> Result<(), Problem> {
         if let TimeStyle::Formatted(format) = &self.style {
-            let parsed = strtime::parse(format, text).and_then(|parts| Ok((parts.to_datetime()?, parts.offset())));
-            let (moment, offset) =
-                parsed.map_err(|error| format!("{} is not a time of the form {format} ({error})", quoted(text)))?;
-            return self.push_date(moment.date(), moment.time(), offset);
+            let misfit = |cause: String| format!("{} is not a time of the form {format}{cause}", quoted(text));
+            if matches!(format.as_str(), "%M:%S" | "%M:%S%.f") {
+                return self.push_seconds(minutes_and_seconds(text).ok_or_else(|| misfit(String::new()))?);
+            }
+            return self.push_stamp(formatted(format, text).map_err(|error| misfit(format!(" ({error})")))?);
         }
         let looks_like_date = text.as_bytes().get(4) == Some(&b'-');
         if !looks_like_date && let Some(number) = self.number(text) {
             return self.push(Spelling::Number, number);
         }
         if let Some(pieces) = looks_like_date.then(|| Pieces::parse(text).ok()).flatten() {
-            return self.push_date(
-                pieces.date(),
-                pieces.time().unwrap_or(civil::Time::MIN),
-                pieces.to_numeric_offset(),
-            );
+            let (date, time) = (pieces.date(), pieces.time().unwrap_or(civil::Time::MIN));
+            let offset = match pieces.to_numeric_offset() {
+                None if text.ends_with(']') => {
+                    let zone =
+                        pieces.to_time_zone().map_err(|_| format!("{} names no known time zone", quoted(text)))?;
+                    zone.and_then(|zone| Some(zone.to_zoned_datetime(date.to_datetime(time)).ok()?.offset()))
+                }
+                offset => offset,
+            };
+            return self.push_date(date, time, offset);
         }
+        if let Some(seconds) = minutes_and_seconds(text).filter(|_| text.contains('.')) {
+            return self.push_seconds(seconds);
+        }
+        self.starts_like_timer |= self.ticks.is_empty() && text.len() == 4 && text.starts_with("0:");
         if let Some(stamp) = Stamp::parse(text) {
             return self.push_stamp(stamp);
         }
@@ -129,6 +171,11 @@ impl TimeColumn {
             "write it like 2024-03-31T14:05:00+02:00 or as a plain number, or choose another column with ⟨time⟩";
         let number = self.number(text).ok_or_else(|| format!("{} is not a time; {forms}", quoted(text)))?;
         self.push(Spelling::Number, number)
+    }
+
+    fn push_seconds(&mut self, seconds: Decimal) -> Result<(), Problem> {
+        self.is_elapsed = true;
+        self.push(Spelling::Number, seconds)
     }
 
     /// Adds a number as a time, or `as_delay`. False if it is better read as text, for a format or for the error.
@@ -236,15 +283,13 @@ impl TimeColumn {
         self.ticks.extend(other.ticks);
         self.offsets.extend(other.offsets);
         self.has_time_of_day |= other.has_time_of_day;
+        self.is_elapsed |= other.is_elapsed;
+        self.starts_like_timer |= before == 0 && other.starts_like_timer;
         Ok(())
     }
 
     /// Settles what the ticks mean. None if no record has a time; the error names the record at fault.
-    pub fn finish(
-        mut self,
-        hints: &mut TimeHints,
-        notes: &mut Vec<String>,
-    ) -> Result<(Option<Times>, Option<DateOrder>), (usize, Problem)> {
+    pub fn finish(mut self, hints: &mut TimeHints, notes: &mut Vec<String>) -> Finished {
         match self.marks {
             [None, Some(record), _] => {
                 let problem = "the comma here could mark decimals or thousands; write times with a decimal point and nothing between thousands";
@@ -258,6 +303,11 @@ impl TimeColumn {
             }
             _ => {}
         }
+        if self.starts_like_timer && hints.order.is_journal {
+            let problem = "this time could be hours and minutes, or minutes and seconds; rules say which with `time is time as \"%M:%S\"` or `\"%H:%M\"`";
+            return Err((0, problem.to_owned()));
+        }
+        calendar::settle_dotted(&mut self.open_days, hints.order);
         let order = calendar::order(&self.open_days, hints.order)?;
         let day = scaled(DAY, self.decimals).map_err(|problem| (0, problem))?;
         let numbers =
@@ -267,18 +317,26 @@ impl TimeColumn {
                 .saturating_add(scaled(number * DAY, self.decimals).map_err(|problem| (record, problem))?);
         }
         notes.extend(order.map(|order| format!("Dates are read in the order {order}.")));
-        if self.open_days.iter().any(|(_, day)| matches!(day, Day::NoYear(_) | Day::Absent)) {
+        if self.lacks_year() && hints.calendar.knows_year() {
+            notes.push("Times that lack their year or date take that of the other files.".to_owned());
+        } else if self.lacks_year() {
             notes.push(
                 "Times lack their year or date, so one is made up, and it moves on where they start over.".to_owned(),
             );
         }
-        Ok((self.settle(hints, notes)?, order))
+        let is_local = self.offsets.is_empty();
+        let mut times = self.settle(hints, notes)?;
+        let local =
+            times.as_mut().filter(|times| is_local && times.clock == Clock::Calendar && times.offsets.is_empty());
+        local.zip(hints.zone.as_ref()).into_iter().for_each(|(times, zone)| zone.localise(times));
+        Ok((times, order))
     }
 
     fn settle(mut self, hints: &TimeHints, notes: &mut Vec<String>) -> Result<Option<Times>, (usize, Problem)> {
         let known = hints.unit;
         let Some(spelling) = self.spelling else { return Ok(None) };
-        let unit = Unit { decimals: self.decimals, seconds: matches!(self.style, TimeStyle::Seconds) };
+        let unit =
+            Unit { decimals: self.decimals, seconds: self.is_elapsed || matches!(self.style, TimeStyle::Seconds) };
         if spelling == Spelling::Delay {
             self.ticks.iter_mut().for_each(|ticks| *ticks = NO_DELAY.max(*ticks));
             return Ok(Some(Times { clock: Clock::Delay, unit, ticks: self.ticks, offsets: Vec::new() }));
@@ -306,6 +364,27 @@ impl TimeColumn {
         let unit = Unit { decimals: self.decimals, seconds: unit.seconds || are_dates };
         Ok(Some(Times { clock, unit, ticks: self.ticks, offsets: self.offsets }))
     }
+}
+
+/// The seconds in a time such as `104:05` or `1:30.5`.
+pub fn minutes_and_seconds(text: &str) -> Option<Decimal> {
+    let (minutes, seconds) =
+        text.split_once(':').filter(|(_, seconds)| seconds.split('.').next().is_some_and(|whole| whole.len() == 2))?;
+    let seconds = Decimal::parse(seconds).filter(|seconds| (0..60).contains(&seconds.ticks_at_most(0)))?;
+    let whole = scaled(60 * i64::from(minutes.parse::<u32>().ok()?), seconds.decimals).ok()?;
+    Some(Decimal::new(whole.checked_add(seconds.digits)?, seconds.decimals))
+}
+
+/// The time that `text` has in this `format`, which may leave out the year or the whole date.
+fn formatted(format: &str, text: &str) -> Result<Stamp, jiff::Error> {
+    let mut parts = strtime::parse(format, text)?;
+    let day = match parts.to_date() {
+        Ok(date) => Day::Known(date),
+        Err(_) if parts.year().or(parts.month().map(i16::from)).or(parts.day().map(i16::from)).is_none() => Day::Absent,
+        Err(error) if parts.year().is_some() => return Err(error),
+        Err(_) => parts.set_year(Some(LEAP_YEAR)).and_then(|()| parts.to_date()).map(Day::NoYear)?,
+    };
+    Ok(Stamp { day, time: Some(parts.to_time()?), offset: parts.offset() })
 }
 
 #[inline]

@@ -89,8 +89,11 @@ impl TimeColumn {
 
     /// Dates such as 20240331 and 20240331140500 pass for numbers, whose differences would be nonsense.
     pub(super) fn read_as_compact_dates(&mut self, notes: &mut Vec<String>) -> bool {
-        let seconds = |&number: &i64| {
+        let one = power_of_ten(self.decimals);
+        let ticks = |&ticks: &i64| {
+            let number = ticks / one;
             let (day, time) = match number {
+                ..1_000_000_000_000 if one > 1 => return None,
                 ..100_000_000 => (number, 0),
                 100_000_000..1_000_000_000_000 => (number / 10_000, number % 10_000 * 100),
                 _ => (number / 1_000_000, number % 1_000_000),
@@ -99,11 +102,11 @@ impl TimeColumn {
             let ((year, month, day), (hour, minute, second)) = (parts(day), parts(time));
             let date = Date::new((1900..2100).contains(&year).then_some(year as i16)?, month, day).ok()?;
             let time = civil::Time::new(hour as i8, minute, second, 0).ok()?;
-            Some(date.to_datetime(time).duration_since(EPOCH).as_secs())
+            Some(date.to_datetime(time).duration_since(EPOCH).as_secs() * one + ticks % one)
         };
-        let dates: Option<Vec<i64>> = self.ticks.iter().map(seconds).collect();
-        let Some(dates) = dates.filter(|_| self.decimals == 0) else { return false };
-        let form = if dates.iter().all(|seconds| seconds % DAY == 0) { "YYYYMMDD" } else { "YYYYMMDDhhmm[ss]" };
+        let dates: Option<Vec<i64>> = self.ticks.iter().map(ticks).collect();
+        let Some(dates) = dates else { return false };
+        let form = if dates.iter().all(|ticks| ticks % (DAY * one) == 0) { "YYYYMMDD" } else { "YYYYMMDDhhmm[ss]" };
         notes.push(format!("Times are read as dates of the form {form}."));
         self.ticks = dates;
         true

@@ -3,6 +3,8 @@
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
+use super::zone::{AMBIGUOUS_ZONES, ZONES};
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -18,23 +20,6 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-/// Those of RFC 2822, and Central Europe's, in hours ahead of UTC.
-const ZONES: [(&str, i8); 14] = [
-    ("Z", 0),
-    ("UT", 0),
-    ("UTC", 0),
-    ("GMT", 0),
-    ("EST", -5),
-    ("EDT", -4),
-    ("CST", -6),
-    ("CDT", -5),
-    ("MST", -7),
-    ("MDT", -6),
-    ("PST", -8),
-    ("PDT", -7),
-    ("CET", 1),
-    ("CEST", 2),
-];
 /// Stands for a missing year, since it has every day.
 pub(super) const LEAP_YEAR: i16 = 2000;
 
@@ -43,6 +28,8 @@ pub enum Day {
     Known(Date),
     /// What it is if the day, the month or the year comes first.
     Either([Option<Date>; 3]),
+    /// The same for one with dots, whose day comes first unless something says otherwise.
+    Dotted([Option<Date>; 3]),
     /// In [`LEAP_YEAR`].
     NoYear(Date),
     Absent,
@@ -65,10 +52,14 @@ impl<'a> Cursor<'a> {
         read(&mut ahead).inspect(|_| *self = ahead)
     }
 
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken;
+        (taken, self.0) = self.0.split_at(length);
+        taken
+    }
+
     fn run(&mut self, belongs: impl Fn(&u8) -> bool) -> &'a str {
-        let run;
-        (run, self.0) = self.0.split_at(self.0.bytes().take_while(belongs).count());
-        run
+        self.take(self.0.bytes().take_while(belongs).count())
     }
 
     /// A number and its count of digits, which is one of `lengths`.
@@ -101,7 +92,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn numeric_date(&mut self) -> Option<Day> {
-        let (first, length) = self.number(&[1, 2, 4, 6, 8])?;
+        // The time may follow with nothing between.
+        let is_joined = self.0.bytes().take_while(u8::is_ascii_digit).count() == 14;
+        let (first, length) = if is_joined { Self(self.take(8)).number(&[8])? } else { self.number(&[1, 2, 4, 6, 8])? };
         if length > 4 {
             let year = if length == 6 { century(first / 10_000) } else { first / 10_000 };
             return date(year, first / 100 % 100, first % 100)
@@ -122,9 +115,20 @@ impl<'a> Cursor<'a> {
         ];
         match length {
             4 => date(first, second, third).map(Day::Known),
-            // Nobody who writes dots puts the month first.
-            _ if separator == b'.' => readings[0].map(Day::Known),
+            _ if separator == b'.' => (readings != [None; 3]).then_some(Day::Dotted(readings)),
             _ => (readings != [None; 3] && third_length > 1).then_some(Day::Either(readings)),
+        }
+    }
+
+    /// The month and the day after the letter that gives a level, as klog and glog write them: `I0328`.
+    fn lettered_date(&mut self) -> Option<Day> {
+        let (number, length) =
+            self.sign(b"IWEF").and_then(|_| self.number(&[4, 8])).filter(|_| self.0.starts_with(' '))?;
+        let (month, day) = (number / 100 % 100, number % 100);
+        if length == 4 {
+            date(LEAP_YEAR.into(), month, day).map(Day::NoYear)
+        } else {
+            date(number / 10_000, month, day).map(Day::Known)
         }
     }
 
@@ -150,10 +154,17 @@ impl<'a> Cursor<'a> {
         Some(if year.is_some() { Day::Known(date) } else { Day::NoYear(date) })
     }
 
-    /// Digits alone, or with dots between, are a time only `after_date`.
-    fn time(&mut self, after_date: bool) -> Option<Time> {
-        let (first, length) = self.number(if after_date { &[1, 2, 6] } else { &[1, 2] })?;
-        let (mut hour, minute, second) = if length == 6 {
+    /// Digits alone, or with dots between, are a time only `after_date`, and four digits only `after_t`.
+    fn time(&mut self, after_date: bool, after_t: bool) -> Option<Time> {
+        let (first, length) = self.number(if after_t {
+            &[1, 2, 4, 6]
+        } else if after_date {
+            &[1, 2, 6]
+        } else {
+            &[1, 2]
+        })?;
+        let (mut hour, minute, second) = if length >= 4 {
+            let first = if length == 4 { 100 * first } else { first };
             ((first / 10_000) as i8, (first / 100 % 100) as i8, (first % 100) as i8)
         } else {
             let separator = self.sign(if after_date { b":." } else { b":" })?;
@@ -177,25 +188,38 @@ impl<'a> Cursor<'a> {
         Time::new(hour, minute, second, nanoseconds.unwrap_or(0)).ok()
     }
 
+    /// A zone's name, with its seconds ahead of UTC unless several countries use it.
+    fn zone_name(&mut self) -> Option<Option<i32>> {
+        self.skip(b" ");
+        let word = Some(self.run(u8::is_ascii_uppercase))
+            .filter(|word| !word.is_empty() && !self.0.starts_with(char::is_lowercase))?;
+        let known = ZONES.iter().find(|(name, _)| *name == word).map(|&(_, minutes)| 60 * i32::from(minutes));
+        (known.is_some() || AMBIGUOUS_ZONES.contains(&word)).then_some(known)
+    }
+
+    fn numeric_offset(&mut self) -> Option<i32> {
+        let is_apart = self.sign(b" ").is_some();
+        let (sign, (number, length)) = (self.sign(b"+-")?, self.number(&[1, 2, 4])?);
+        let minutes = if length == 4 {
+            Some(number % 100)
+        } else {
+            self.attempt(|ahead| Some(ahead.sign(b":").and(ahead.small())?.into()))
+        };
+        let hours = if length == 4 { number / 100 } else { number };
+        // Hours alone after a space could be the first word of a message, such as -12.
+        let is_marked = !is_apart || (length == 2 && (number < 10 || sign == b'+'));
+        let is_sound = hours <= 14 && minutes.map_or(is_marked, |minutes| minutes < 60 && minutes % 15 == 0);
+        is_sound.then(|| (3600 * hours + 60 * minutes.unwrap_or(0)) * if sign == b'-' { -1 } else { 1 })
+    }
+
     fn offset(&mut self) -> Option<Offset> {
-        let named = self.attempt(|ahead| {
-            ahead.skip(b" ");
-            let word = ahead.run(u8::is_ascii_alphabetic);
-            ZONES.iter().find(|(name, _)| *name == word).map(|&(_, hours)| 3600 * i32::from(hours))
-        });
-        let numeric = self.attempt(|ahead| {
-            let is_apart = ahead.sign(b" ").is_some();
-            let (sign, (number, length)) = (ahead.sign(b"+-")?, ahead.number(&[1, 2, 4])?);
-            let minutes = if length == 4 {
-                Some(number % 100)
-            } else {
-                ahead.attempt(|ahead| Some(ahead.sign(b":").and(ahead.small())?.into()))
-            };
-            let hours = if length == 4 { number / 100 } else { number };
-            let is_sound = hours <= 14 && minutes.map_or(!is_apart, |minutes| minutes < 60 && minutes % 15 == 0);
-            is_sound.then(|| (3600 * hours + 60 * minutes.unwrap_or(0)) * if sign == b'-' { -1 } else { 1 })
-        });
-        Offset::from_seconds(numeric.or(named)?).ok()
+        let (named, numeric) = (self.attempt(Self::zone_name), self.attempt(Self::numeric_offset));
+        if named.is_none() && numeric.is_some() {
+            // Go writes the zone's name after the offset, or the offset again if the zone has no name.
+            let repeated = |ahead: &mut Self| ahead.numeric_offset().filter(|&again| Some(again) == numeric).map(Some);
+            self.attempt(Self::zone_name).or_else(|| self.attempt(repeated));
+        }
+        Offset::from_seconds(numeric.or(named.flatten())?).ok()
     }
 }
 
@@ -213,18 +237,19 @@ impl Stamp {
     pub fn at_start(text: &str) -> Option<(Self, usize)> {
         let mut cursor = Cursor(text);
         cursor.attempt(|ahead| ahead.named(&WEEKDAYS).inspect(|_| ahead.skip(b"., ")));
-        let mut day =
-            cursor.attempt(Cursor::numeric_date).or_else(|| cursor.attempt(Cursor::named_date)).unwrap_or(Day::Absent);
+        let forms = [Cursor::numeric_date, Cursor::lettered_date, Cursor::named_date];
+        let mut day = forms.into_iter().find_map(|form| cursor.attempt(form)).unwrap_or(Day::Absent);
         let time = cursor.attempt(|ahead| {
+            let after_t = day != Day::Absent && ahead.0.starts_with('T');
             if day != Day::Absent {
-                ahead.skip(b" ,T_:-");
+                ahead.skip(b" \t,T_:-");
                 ahead.0 = ahead.0.strip_prefix("at ").unwrap_or(ahead.0);
             }
-            ahead.time(day != Day::Absent)
+            ahead.time(day != Day::Absent, after_t)
         });
         let offset = time.and_then(|_| cursor.offset());
         // C's `ctime` puts the year last.
-        if let (Day::NoYear(known), true) = (day, text.starts_with(char::is_alphabetic)) {
+        if let (Day::NoYear(known), true) = (day, text.bytes().take(2).all(|byte| byte.is_ascii_alphabetic())) {
             let year = |ahead: &mut Cursor| {
                 ahead.sign(b" ").and(ahead.number(&[4])).filter(|(year, _)| (1970..2100).contains(year))
             };
@@ -246,12 +271,15 @@ impl Stamp {
     pub fn is_time_of_day(text: &str) -> bool {
         let mut cursor = Cursor(text);
         (text.contains(':') || text.len() == 6)
-            && cursor.time(true).map(|_| cursor.offset()).is_some()
+            && cursor.time(true, false).map(|_| cursor.offset()).is_some()
             && cursor.0.is_empty()
     }
 
     /// The stamp that is all of `text`.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::at_start(text).filter(|(_, length)| *length == text.len()).map(|(stamp, _)| stamp)
+        // Go adds the reading of its monotonic clock.
+        Self::at_start(text)
+            .filter(|&(_, length)| length == text.len() || text[length..].starts_with(" m="))
+            .map(|(stamp, _)| stamp)
     }
 }

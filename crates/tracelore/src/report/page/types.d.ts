@@ -82,7 +82,7 @@ type Graph = {
 /**
  * Whether links come from shared ids, and not from rules.
  */
-isInferred: boolean,
+isInferred: boolean, hasRules: boolean,
 /**
  * Four numbers for each link: cause, effect, fact and certainty.
  */

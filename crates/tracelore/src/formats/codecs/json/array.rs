@@ -2,9 +2,10 @@
 
 use serde_json::value::RawValue;
 
+use super::documents::{Places, broken};
 use super::lines::Objects;
 use crate::formats::codecs::Parser;
-use crate::formats::source::{Block, Fault, LineCounter};
+use crate::formats::source::{Block, Fault};
 use crate::log::record::RecordSink;
 
 pub struct JsonArray;
@@ -29,27 +30,27 @@ impl Parser for JsonArray {
     }
 
     fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
-        let (mut rest, mut lines, mut objects) = (block.text, LineCounter::new(block), Objects::default());
-        loop {
-            let next = rest.trim_start_matches(['[', ']', ',', ' ', '\t', '\n']);
-            let line = lines.line_at(block.text.len() - next.len());
-            let Some(object) = serde_json::Deserializer::from_str(next).into_iter::<&RawValue>().next() else {
-                let problem = "the array is not closed, so the file was cut short; copy or export it again";
-                return if block.is_last && !rest.contains(']') {
-                    Err(Fault::at(line)(problem.to_owned()))
-                } else {
-                    Ok(())
-                };
+        let mut objects = Objects::default();
+        each_object(block, |text, line| objects.read(text, line, sink))
+    }
+}
+
+/// Calls `read` with each object of a block of an array, and its line.
+pub fn each_object<'a>(block: Block<'a>, mut read: impl FnMut(&'a str, u64) -> Result<(), Fault>) -> Result<(), Fault> {
+    let (mut rest, mut places) = (block.text, Places::new(block));
+    loop {
+        let next = rest.trim_start_matches(['[', ']', ',', ' ', '\t', '\n']);
+        let line = places.line_of(next);
+        let Some(object) = serde_json::Deserializer::from_str(next).into_iter::<&RawValue>().next() else {
+            let problem = "the array is not closed, so the file was cut short; copy or export it again";
+            return if block.is_last && !rest.contains(']') {
+                Err(Fault::at(line)(problem.to_owned()))
+            } else {
+                Ok(())
             };
-            let broken = |error: serde_json::Error| {
-                let reason = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-                Fault::at(line + error.line().max(1) as u64 - 1)(format!(
-                    "the JSON is broken ({reason}); mend it, or export the log again"
-                ))
-            };
-            let text = object.map_err(broken)?.get();
-            objects.read(text, line, sink)?;
-            rest = &next[text.len()..];
-        }
+        };
+        let text = object.map_err(|error| broken(line, &error))?.get();
+        read(text, line)?;
+        rest = &next[text.len()..];
     }
 }

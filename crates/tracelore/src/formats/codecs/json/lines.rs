@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -61,7 +63,7 @@ impl<S: RecordSink> Object<'_, S> {
             self.path.truncate(prefix);
             key
         };
-        match raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        match raw.strip_circumfix('"', '"') {
             Some(text) if !text.contains('\\') => self.sink.field(key, text),
             Some(_) => {
                 let text: String =
@@ -93,6 +95,17 @@ impl<'de, S: RecordSink> Visitor<'de> for Object<'_, S> {
     }
 }
 
+/// Python writes `NaN` and `Infinity`, which JSON lacks. They are taken for missing values.
+fn without_non_numbers(text: &str) -> Cow<'_, str> {
+    static STRING_OR_NON_NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).expect("the pattern is sound"));
+    if !(text.contains("NaN") || text.contains("Infinity")) {
+        return text.into();
+    }
+    STRING_OR_NON_NUMBER
+        .replace_all(text, |found: &Captures| if found.get(1).is_some() { "null" } else { &found[0] }.to_owned())
+}
+
 /// Reads one object after another as records.
 #[derive(Default)]
 pub struct Objects<'a> {
@@ -117,6 +130,7 @@ impl<'a> Objects<'a> {
             }
             return sink.end_record(line).map_err(Fault::at(line));
         }
+        let text = &*without_non_numbers(text);
         let read =
             Object { sink, path: &mut self.path, depth: 0, refusal: &mut self.refusal }.read(text).map_err(|error| {
                 self.refusal.take().unwrap_or_else(|| {

@@ -1,15 +1,22 @@
-//! JSON, as an object on each line or as one array of objects.
+//! JSON, as an object on each line as one array of objects, or as a document that holds one.
 
-mod array;
+pub mod array;
+pub mod documents;
 mod lines;
 mod plain;
+mod wrapped;
 
 use super::{Codec, Evidence, Head, Reader, Writer, rows};
+use documents::Documents;
+use wrapped::Wrapped;
 
 pub const ARRAY: Codec = Codec {
     extensions: &["json"],
-    evidence: &[(Evidence::Opening, opens_array)],
-    reader: Reader::Text(|_| Ok(Box::new(array::JsonArray))),
+    evidence: &[(Evidence::Opening, |head| opens_array(head) || Wrapped::fits(head))],
+    reader: Reader::Text(|head| match head.first_line().starts_with('{') {
+        true => Ok(Box::new(Documents::new(Wrapped(head.options.clone()), head))),
+        false => Ok(Box::new(array::JsonArray)),
+    }),
     ..Codec::DEFAULT
 };
 

@@ -1,35 +1,34 @@
 //! Where a line's time is, and where its message starts.
 
-use crate::formats::time::Stamp;
+use crate::formats::time::{Stamp, minutes_and_seconds};
+use crate::log::Severity;
+use crate::log::decimal::Decimal;
 
 /// The time is looked for in this many words, and the header is no longer.
 const HEADER_WORDS: usize = 10;
-const LEVELS: [&str; 17] = [
-    "trace",
-    "debug",
-    "info",
-    "notice",
-    "warn",
-    "warning",
-    "error",
-    "err",
-    "severe",
-    "fatal",
-    "critical",
-    "crit",
-    "alert",
-    "emerg",
-    "fine",
-    "verbose",
-    "information",
-];
 /// The share of the lines that must agree on a field of the header.
 const AGREED: f64 = 0.9;
+
+/// How the lines of a log write their times.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineClock {
+    Stamp,
+    /// Seconds or milliseconds since 1970.
+    Epoch,
+    /// Such as a kernel's `[   12.500000]`.
+    Seconds,
+    /// Such as a game's `104:05`.
+    Timer,
+    /// Such as `09:05`.
+    Minutes,
+}
 
 pub struct LineLayout {
     /// How many words may come before the time. None if lines have no time.
     time_within: Option<usize>,
-    is_epoch: bool,
+    clock: LineClock,
+    /// Whether all lines are indented, so that it says nothing.
+    is_padded: bool,
     /// What stands between the fields, if not spaces.
     separator: Option<char>,
     /// The number of fields between the time and the message.
@@ -38,6 +37,8 @@ pub struct LineLayout {
 
 pub struct Parts<'a> {
     pub time: &'a str,
+    /// The time, if the clock counts seconds from some start.
+    pub elapsed: Option<Decimal>,
     pub level: &'a str,
     pub header: &'a str,
     pub message: &'a str,
@@ -46,31 +47,66 @@ pub struct Parts<'a> {
 /// Where each of the first words starts, also after an opening bracket or a bar.
 fn word_starts(line: &str) -> impl Iterator<Item = usize> {
     let bytes = line.as_bytes();
-    let follows_break = move |&at: &usize| at == 0 || b" \t[(|=\">".contains(&bytes[at - 1]);
+    let follows_break = move |&at: &usize| at == 0 || b" \t[(|=\"<>".contains(&bytes[at - 1]);
     (0..bytes.len()).filter(follows_break).filter(move |&at| bytes[at].is_ascii_alphanumeric()).take(HEADER_WORDS)
 }
 
 /// The length of the time that `text` starts with.
-fn time_length(text: &str, is_epoch: bool) -> Option<usize> {
-    if is_epoch {
-        let number = &text[..text.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count()];
-        return ([10, 13].contains(&number.split('.').next()?.len()) && number.starts_with(['1', '2']))
-            .then_some(number.len());
-    }
-    // Hours and minutes alone could be an address or a score.
-    Stamp::at_start(text).filter(|(stamp, length)| stamp.time.is_some() && *length >= 7).map(|(_, length)| length)
+fn time_length(text: &str, clock: LineClock) -> Option<usize> {
+    let run =
+        |others: &[u8]| &text[..text.bytes().take_while(|byte| byte.is_ascii_digit() || others.contains(byte)).count()];
+    let length = match clock {
+        // Hours and minutes alone could be an address or a score.
+        LineClock::Stamp => {
+            return Stamp::at_start(text)
+                .filter(|(stamp, length)| stamp.time.is_some() && *length >= 7)
+                .map(|(_, length)| length);
+        }
+        LineClock::Epoch => Some(run(b".")).filter(|number| {
+            number.split('.').next().is_some_and(|whole| [10, 13].contains(&whole.len()))
+                && number.starts_with(['1', '2'])
+        }),
+        LineClock::Seconds => Some(run(b".")).filter(|number| {
+            number.contains('.') && Decimal::parse(number).is_some() && text[number.len()..].starts_with(']')
+        }),
+        LineClock::Timer | LineClock::Minutes => {
+            Some(run(b".:").trim_end_matches(':')).filter(|time| minutes_and_seconds(time).is_some())
+        }
+    };
+    length.map(str::len)
+}
+
+/// The clock that most of `lines` start with, if it is one that could be mistaken and so must also run forwards.
+fn leading_clock(lines: &[&str]) -> Option<LineClock> {
+    [LineClock::Seconds, LineClock::Timer].into_iter().find_map(|clock| {
+        let times: Vec<&str> = lines.iter().filter_map(|line| Some(&line[find_time(line, 1, clock)?.1])).collect();
+        let seconds = |time: &str| minutes_and_seconds(time).or_else(|| Decimal::parse(time)).map(Decimal::nanos);
+        let forwards = times.windows(2).filter(|pair| seconds(pair[0]) <= seconds(pair[1])).count();
+        if 2 * times.len() <= lines.len() || times.len() < 2 || (forwards as f64) < AGREED * (times.len() - 1) as f64 {
+            return None;
+        }
+        // A time of day has no fraction and no hour past 23, and a log seldom starts just after midnight.
+        let is_of_day = |time: &&str| !time.contains('.') && Stamp::parse(time).is_some();
+        let is_timer = times[0].starts_with("0:") || times[0].starts_with("00:0") || !times.iter().all(is_of_day);
+        Some(if clock == LineClock::Timer && !is_timer { LineClock::Minutes } else { clock })
+    })
+}
+
+/// Whether most of `lines` start with a clock that is no date or time of day with seconds.
+pub fn has_leading_clock(lines: &[&str]) -> bool {
+    leading_clock(lines).is_some()
 }
 
 /// The time's word, counted from 0, and its bytes.
-fn find_time(line: &str, words: usize, is_epoch: bool) -> Option<(usize, std::ops::Range<usize>)> {
+fn find_time(line: &str, words: usize, clock: LineClock) -> Option<(usize, std::ops::Range<usize>)> {
     word_starts(line)
         .take(words)
         .enumerate()
-        .find_map(|(word, at)| Some((word, at..at + time_length(&line[at..], is_epoch)?)))
+        .find_map(|(word, at)| Some((word, at..at + time_length(&line[at..], clock)?)))
 }
 
 pub fn is_stamped(line: &str) -> bool {
-    find_time(line, HEADER_WORDS, false).is_some()
+    find_time(line, HEADER_WORDS, LineClock::Stamp).is_some()
 }
 
 /// Whether it reads like a message, and not like a list of symbols.
@@ -79,13 +115,16 @@ pub fn is_prose(line: &str) -> bool {
         || line.split(' ').take(4).any(|word| {
             word.starts_with(['[', '(']) || (is_level(word) && word.len() > 1 && !word.contains(char::is_lowercase))
         });
-    line.trim().contains(' ') && (is_marked || find_time(line, HEADER_WORDS, true).is_some())
+    line.trim().contains(' ') && (is_marked || find_time(line, HEADER_WORDS, LineClock::Epoch).is_some())
+}
+
+fn bare(field: &str) -> &str {
+    field.trim_matches(|c: char| !c.is_ascii_alphanumeric())
 }
 
 fn is_level(field: &str) -> bool {
-    let word = field.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-    matches!(field, "V" | "D" | "I" | "W" | "E" | "F")
-        || word.starts_with(char::is_alphabetic) && LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word))
+    let word = bare(field);
+    matches!(field, "V" | "D" | "I" | "W" | "E" | "F") || word.len() > 1 && Severity::of_level(word).is_some()
 }
 
 /// The first field of `text` and the rest. Brackets keep a field together.
@@ -101,21 +140,26 @@ fn next_field(text: &str, separator: Option<char>) -> (&str, &str) {
 impl LineLayout {
     /// The layout of the `sample`, with a number of `fields` if that is known.
     pub fn of(sample: &[&str], fields: Option<usize>) -> Self {
-        let firsts: Vec<&str> = sample.iter().copied().filter(|line| !line.starts_with([' ', '\t'])).collect();
-        let words = |is_epoch: bool| {
-            let mut words: Vec<usize> = firsts
-                .iter()
-                .filter_map(|line| find_time(line, HEADER_WORDS, is_epoch))
-                .map(|(word, _)| word)
-                .collect();
+        let is_flush = |line: &&str| !line.starts_with([' ', '\t']);
+        let flush = sample.iter().copied().filter(is_flush).count();
+        let words = |clock: LineClock| {
+            // An indented line starts an entry only if every line is indented.
+            let lines = sample.iter().copied().filter(|line| flush == 0 || is_flush(line));
+            let mut words: Vec<usize> =
+                lines.filter_map(|line| find_time(line, HEADER_WORDS, clock)).map(|(word, _)| word).collect();
             words.sort_unstable();
             // A time that starts its line in most of them must do so in all, or a quoted time would start an entry.
-            (4 * words.len() > firsts.len())
+            (4 * words.len() > if flush == 0 { sample.len() } else { flush })
                 .then(|| crate::stats::rank(&words, 0.5))
-                .map(|word| if word == 0 { 1 } else { HEADER_WORDS })
+                .map(|word| (Some(if word == 0 { 1 } else { HEADER_WORDS }), clock))
         };
-        let (time_within, is_epoch) = words(false).map_or_else(|| (words(true), true), |words| (Some(words), false));
-        let mut layout = Self { time_within, is_epoch, separator: None, fields: 0 };
+        let found = words(LineClock::Stamp)
+            .or_else(|| words(LineClock::Epoch))
+            .or_else(|| Some((Some(1), leading_clock(sample)?)));
+        let (time_within, clock) = found.unwrap_or((None, LineClock::Stamp));
+        let mut layout = Self { time_within, clock, is_padded: flush == 0, separator: None, fields: 0 };
+        let firsts: Vec<&str> =
+            sample.iter().copied().filter(|line| time_within.is_some() || flush == 0 || is_flush(line)).collect();
         let rests: Vec<&str> = firsts.iter().filter_map(|line| layout.after_time(line)).map(|(_, rest)| rest).collect();
         let is_agreed = |test: &dyn Fn(&str) -> bool| {
             rests.iter().filter(|rest| test(rest)).count() as f64 >= AGREED * rests.len().max(1) as f64
@@ -148,31 +192,52 @@ impl LineLayout {
         layout
     }
 
+    fn elapsed(&self, time: &str) -> Option<Decimal> {
+        match self.clock {
+            LineClock::Seconds => Decimal::parse(time),
+            LineClock::Timer => minutes_and_seconds(time),
+            _ => None,
+        }
+    }
+
     pub fn is_timed(&self) -> bool {
         self.time_within.is_some()
     }
 
     /// The time of a line that starts an entry, and what follows it.
     fn after_time<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
-        let is_indented = line.starts_with([' ', '\t']);
+        let is_indented = !self.is_padded && line.starts_with([' ', '\t']);
         let Some(words) = self.time_within else { return (!is_indented).then_some(("", line)) };
-        let (_, time) = find_time(line, if is_indented { 1 } else { words }, self.is_epoch)?;
-        Some((&line[time.clone()], line[time.end..].trim_start_matches([']', ')', ',', ':', '"'])))
+        let (_, time) = find_time(line, if is_indented { 1 } else { words }, self.clock)?;
+        Some((&line[time.clone()], line[time.end..].trim_start_matches([']', ')', '>', ',', ':', '"'])))
     }
 
     /// None if the line only carries on the entry above.
     pub fn split<'a>(&self, line: &'a str) -> Option<Parts<'a>> {
-        let ((time, mut message), mut level) = (self.after_time(line)?, "");
+        let (time, mut message) = self.after_time(line)?;
+        // A level may stand before the time, or be the letter that klog puts before the date.
+        let before = line.substr_range(time).map_or("", |place| &line[..place.start]);
+        let mut level = match time.as_bytes() {
+            [b'I' | b'W' | b'E' | b'F', b'0'..=b'9', ..] => &time[..1],
+            _ if before.len() < 2 => "",
+            _ => before.split_ascii_whitespace().find(|word| is_level(word)).map_or("", bare),
+        };
         for _ in 0..self.fields {
             let (field, rest) = next_field(message, self.separator);
             if rest.trim_start().is_empty() {
                 break;
             }
             if level.is_empty() && is_level(field.trim()) {
-                level = field.trim_matches(|c: char| !c.is_alphanumeric());
+                level = bare(field);
             }
             message = rest;
         }
-        Some(Parts { time, level, header: &line[..line.len() - message.len()], message: message.trim() })
+        Some(Parts {
+            time,
+            elapsed: self.elapsed(time),
+            level,
+            header: &line[..line.len() - message.len()],
+            message: message.trim(),
+        })
     }
 }

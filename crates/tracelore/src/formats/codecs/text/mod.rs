@@ -1,6 +1,7 @@
 //! Text logs as programs write them: a time, some header fields and a message on each line.
 
 mod ids;
+pub mod known;
 mod layout;
 mod patterns;
 
@@ -16,7 +17,7 @@ use crate::formats::infer::Sample;
 use crate::formats::source::{Block, Fault, after_last_line};
 use crate::formats::{ReadOptions, RuleChoice};
 use crate::log::TextReading;
-use crate::log::record::{Problem, RecordSink};
+use crate::log::record::{Problem, RecordSink, Typed};
 use crate::words::{quoted, without_colours};
 use layout::LineLayout;
 use patterns::Matcher;
@@ -26,6 +27,7 @@ pub const CODEC: Codec = Codec {
         (Evidence::Demand, |head| given_patterns(head.options).is_some() || has_pattern(head.options)),
         (Evidence::Earlier, |head| head.earlier_format() == Some(Format::Text)),
         (Evidence::Looks, looks_like_text),
+        (Evidence::Fallback, |_| true),
     ],
     reader: Reader::Text(open),
     is_by_line: true,
@@ -43,13 +45,25 @@ fn has_pattern(options: &ReadOptions) -> bool {
 
 fn looks_like_text(head: &Head) -> bool {
     ![head.format_by_name(), head.earlier_format()].contains(&Some(Format::Plain))
-        && (RawText::is_stamped(head.block) || share_of_lines(head.block, layout::is_prose) > 0.5)
+        && (RawText::is_stamped(head.block)
+            || share_of_lines(head.block, layout::is_prose) > 0.5
+            || layout::has_leading_clock(&first_lines(head.block)))
 }
 
-/// The share of the first lines that pass `test`, among those that are not indented.
+fn first_lines(head: Block<'_>) -> Vec<&str> {
+    head.lines().map(|(_, line)| line).take(JUDGED_LINES).collect()
+}
+
+/// The share of the first lines that pass `test`, among those that are not indented if there are any.
 fn share_of_lines(head: Block, test: fn(&str) -> bool) -> f64 {
-    let lines =
-        || head.lines().map(|(_, line)| without_colours(line)).filter(|line| !line.starts_with([' ', '\t'])).take(40);
+    let is_flush = |line: &str| !line.starts_with([' ', '\t']);
+    let is_padded = !head.lines().any(|(_, line)| is_flush(line));
+    let lines = || {
+        head.lines()
+            .map(|(_, line)| without_colours(line))
+            .filter(|line| is_padded || is_flush(line))
+            .take(JUDGED_LINES)
+    };
     lines().filter(|line| test(line)).count() as f64 / lines().count() as f64
 }
 
@@ -67,6 +81,8 @@ fn open(&Head { block, options, .. }: &Head) -> Result<Box<dyn AnyParser>, Fault
     })
 }
 
+/// Whether a file is text is judged on this many lines.
+const JUDGED_LINES: usize = 40;
 /// The layout and the ids are judged on this many lines.
 const SAMPLED_LINES: usize = 3000;
 /// The fields of every record. `header` is all that comes before the message.
@@ -115,8 +131,10 @@ impl RawText {
                 earlier.case_pattern.as_ref().map(|pattern| compiled(pattern, "⟨case_pattern⟩")).transpose()?
             }
             (None, None, Lines::Found(layout)) if options.columns.case.is_none() => {
-                let entries: Vec<&str> = sample.iter().copied().filter(|line| layout.split(line).is_some()).collect();
-                let (chosen, others) = ids::choose(&entries);
+                // A date such as May-18 is no id.
+                let without_time = |line: &&str| layout.split(line).map(|parts| line.replacen(parts.time, "", 1));
+                let entries: Vec<String> = sample.iter().filter_map(without_time).collect();
+                let (chosen, others) = ids::choose(&entries.iter().map(String::as_str).collect::<Vec<_>>());
                 remark = chosen.as_ref().map(|kind| {
                     format!("Cases are ids such as {}. ⟨case_pattern⟩ chooses others.", quoted(&kind.example))
                 });
@@ -144,7 +162,7 @@ impl Parser for RawText {
         };
         let case_pattern = self.case_pattern.as_ref().map(ToString::to_string);
         Conventions {
-            text: Some(TextReading { pattern, case_pattern, header_fields, templates: None }),
+            text: Some(TextReading { pattern, case_pattern, header_fields, ..TextReading::default() }),
             has_standard_names: true,
             notes: self.notes.clone(),
             warnings: Vec::from_iter(self.remark.clone()),
@@ -192,7 +210,10 @@ impl Parser for RawText {
             cases.iter().for_each(|(pattern, _)| ids::find(pattern, line, &mut ids));
             let mut record = |id: &str| -> Result<(), Problem> {
                 if let Some((parts, [message, header, level])) = own.as_ref().zip(keys) {
-                    time.map_or(Ok(()), |time| sink.field(time, parts.time))?;
+                    time.map_or(Ok(()), |time| match parts.elapsed {
+                        Some(seconds) => sink.typed(time, Typed::Seconds(seconds)),
+                        None => sink.field(time, parts.time),
+                    })?;
                     sink.field(message, if parts.message.is_empty() { "(empty)" } else { parts.message })?;
                     sink.field(header, parts.header).and_then(|()| sink.field(level, parts.level))?;
                 }

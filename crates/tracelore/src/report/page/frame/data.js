@@ -8,7 +8,7 @@ function tamed(json) {
 /** @type {Data} */
 export const data = JSON.parse(tamed(document.getElementById("data")?.textContent ?? ""));
 export const { actions, lanes } = data;
-export const noun = data.graph?.isInferred === false ? "action" : "event";
+export const noun = data.graph?.hasRules ? "action" : "event";
 
 /** The last index below `count` whose start is not after `action`. @param {number} count @param {(index: number) => number} start @param {number} action */
 function holder(count, start, action) {

@@ -8,6 +8,7 @@ page_data! {
     pub(super) struct Graph {
         /// Whether links come from shared ids, and not from rules.
         is_inferred: bool,
+        has_rules: bool,
         /// Four numbers for each link: cause, effect, fact and certainty.
         links: Vec<usize>,
         facts: Vec<String>,
@@ -44,6 +45,7 @@ impl Graph {
         };
         Some(Self {
             is_inferred: graph.is_inferred(),
+            has_rules: graph.log.has_rules(),
             links,
             facts: facts.strings().iter().map(str::to_owned).collect(),
             certainties: Certainty::NAMES.to_vec(),
