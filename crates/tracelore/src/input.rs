@@ -75,7 +75,7 @@ pub(crate) fn with_magic<R: Read>(mut input: R) -> io::Result<([u8; 4], impl Rea
 pub(crate) fn decoded<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     let ((magic, input), taken) = (with_magic(input)?, Arc::<AtomicU64>::default());
     let counted = |input| BufReader::with_capacity(1 << 16, Counting(input, taken.clone()));
-    let mut bytes: Box<dyn Read + Send> = match magic {
+    let bytes: Box<dyn Read + Send> = match magic {
         [0x1f, 0x8b, ..] => {
             Box::new(Unpacked { decoder: MultiGzDecoder::new(counted(input)), kind: "gzip", given: 0, taken })
         }
@@ -87,8 +87,9 @@ pub(crate) fn decoded<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Re
         }
         _ => Box::new(input),
     };
-    let mut start = Vec::new();
-    bytes.by_ref().take(DECLARATION_BYTES).read_to_end(&mut start)?;
+    // A stream may be slow to give more, so only XML is read ahead.
+    let ((opening, mut bytes), mut start) = (with_magic(bytes)?, Vec::new());
+    bytes.by_ref().take(if opening == *b"<?xm" { DECLARATION_BYTES } else { 0 }).read_to_end(&mut start)?;
     let (encoding, bytes) = (declared_encoding(&start), Cursor::new(start).chain(bytes));
     Ok(Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).utf8_passthru(true).strip_bom(true).build(bytes)))
 }
@@ -97,7 +98,7 @@ pub(crate) fn decoded<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Re
 fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     static DECLARATION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"^<\?xml [^>]*encoding\s*=\s*["']([\w.-]+)"#).expect("the pattern is sound"));
-    let label = start.starts_with(b"<?xml").then(|| DECLARATION.captures(start))??;
+    let label = (!start.is_empty()).then(|| DECLARATION.captures(start))??;
     Encoding::for_label(&label[1]).filter(|&encoding| encoding.is_ascii_compatible() && encoding != encoding_rs::UTF_8)
 }
 
