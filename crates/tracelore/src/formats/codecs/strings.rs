@@ -30,8 +30,9 @@ pub const PLAIN: Codec = Codec { extensions: &["plain"], evidence: &[(Evidence::
 /// A vocabulary is closed if it has no more words than this, and they come so often on average.
 const FEW_SYMBOLS: usize = 200;
 const USES_OF_A_SYMBOL: usize = 20;
-/// Otherwise fewer than this share of the lines may read as messages.
+/// Otherwise fewer than this share of the lines may read as messages, and of those that open the file.
 const MESSAGE_SHARE: f64 = 0.3;
+const OPENING_LINES: usize = 20;
 
 /// Whether the lines are lists of symbols, and not messages that a program wrote for people.
 fn lists_symbols(head: &Head) -> bool {
@@ -49,11 +50,13 @@ fn lists_symbols(head: &Head) -> bool {
         let (first, rest) = line.trim_start().split_once(' ').unwrap_or_default();
         let is_sentence =
             first.starts_with(char::is_uppercase) && first.get(1..).is_some_and(is_lower) && is_lower(rest);
-        is_sentence || line.split_ascii_whitespace().any(is_punctuated)
+        is_sentence || line.ends_with([';', '{', '}']) || line.split_ascii_whitespace().any(is_punctuated)
     };
     [head.format_by_name(), head.earlier_format()].contains(&Some(Format::Plain))
         || is_closed
-        || (lines().filter(is_message).count() as f64) < MESSAGE_SHARE * lines().count() as f64
+        || [OPENING_LINES, usize::MAX].into_iter().all(|first| {
+            (lines().take(first).filter(is_message).count() as f64) < MESSAGE_SHARE * lines().take(first).count() as f64
+        })
 }
 
 struct StringFile {
