@@ -24,15 +24,18 @@ named_enum! {
 impl Severity {
     /// What the usual name of a logging level stands for.
     pub(crate) fn of_level(level: &str) -> Option<Self> {
-        let is_one_of = |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(level));
-        let names = [
-            (Self::Info, "info information notice i"),
-            (Self::Debug, "debug trace verbose fine finer finest d v"),
-            (Self::Warning, "warning warn w"),
-            (Self::Error, "error err severe e"),
-            (Self::Fatal, "fatal critical crit alert emerg emergency panic f"),
-        ];
-        names.into_iter().find(|(_, names)| is_one_of(names)).map(|(severity, _)| severity)
+        let mut buffer = [0; "information".len()];
+        let lower = buffer.get_mut(..level.len())?;
+        lower.copy_from_slice(level.as_bytes());
+        lower.make_ascii_lowercase();
+        Some(match &*lower {
+            b"debug" | b"trace" | b"verbose" | b"fine" | b"finer" | b"finest" | b"d" | b"v" => Self::Debug,
+            b"info" | b"information" | b"notice" | b"i" => Self::Info,
+            b"warning" | b"warn" | b"w" => Self::Warning,
+            b"error" | b"err" | b"severe" | b"e" => Self::Error,
+            b"fatal" | b"critical" | b"crit" | b"alert" | b"emerg" | b"emergency" | b"panic" | b"f" => Self::Fatal,
+            _ => return None,
+        })
     }
 
     /// That of a syslog priority, whose facility is ignored.

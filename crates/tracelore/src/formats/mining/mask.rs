@@ -63,6 +63,7 @@ fn is_value(piece: &str, classes: u8) -> bool {
 pub fn mask<'a>(message: &'a str, out: &mut String) -> Option<&'a str> {
     out.clear();
     let (line, mut after_value) = (message.split('\n').next().unwrap_or_default(), false);
+    let is_ascii = line.is_ascii();
     let mut words = line.split_ascii_whitespace().take(MOST_WORDS);
     while let Some(word) = words.next() {
         let (before, start) = (out.len(), out.len() + usize::from(!out.is_empty()));
@@ -74,7 +75,7 @@ pub fn mask<'a>(message: &'a str, out: &mut String) -> Option<&'a str> {
         {
             return Some(status);
         }
-        if !word.is_ascii() && word.contains(is_unspaced) {
+        if !is_ascii && word.contains(is_unspaced) {
             mask_unspaced(word, out);
             after_value = false;
             continue;

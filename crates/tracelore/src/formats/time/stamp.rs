@@ -3,7 +3,9 @@
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
-use super::zone::{AMBIGUOUS_ZONES, ZONES};
+use super::zone::{AMBIGUOUS_ZONES, ZONE_ENDINGS, ZONES};
+use crate::log::record::Typed;
+use crate::log::times::{EPOCH, offset_minutes};
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -192,7 +194,7 @@ impl<'a> Cursor<'a> {
     fn zone_name(&mut self) -> Option<Option<i32>> {
         self.skip(b" ");
         let word = Some(self.run(u8::is_ascii_uppercase))
-            .filter(|word| !word.is_empty() && !self.0.starts_with(char::is_lowercase))?;
+            .filter(|word| word.ends_with(ZONE_ENDINGS) && !self.0.starts_with(char::is_lowercase))?;
         let known = ZONES.iter().find(|(name, _)| *name == word).map(|&(_, minutes)| 60 * i32::from(minutes));
         (known.is_some() || AMBIGUOUS_ZONES.contains(&word)).then_some(known)
     }
@@ -261,6 +263,15 @@ impl Stamp {
         let is_whole = !cursor.0.starts_with(|next: char| next.is_ascii_alphanumeric());
         (is_whole && (time.is_some() || !matches!(day, Day::Absent | Day::NoYear(_))))
             .then(|| (Self { day, time, offset }, text.len() - cursor.0.len()))
+    }
+
+    /// The moment, if it has a whole date and fits in nanoseconds since 1970.
+    pub fn moment(self) -> Option<Typed> {
+        let (Day::Known(date), Some(time)) = (self.day, self.time) else { return None };
+        let offset = self.offset.map(|offset| offset_minutes(Some(offset)));
+        let seconds = date.to_datetime(time).duration_since(EPOCH).as_secs() - 60 * i64::from(offset.unwrap_or(0));
+        let ticks = seconds.checked_mul(1_000_000_000)?.checked_add(time.subsec_nanosecond().into())?;
+        Some(Typed::Moment { ticks, decimals: 9, offset })
     }
 
     pub fn has_day(self) -> bool {

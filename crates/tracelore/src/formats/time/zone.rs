@@ -20,6 +20,8 @@ pub(super) const ZONES: [(&str, i16); 34] = [
     ("EST", -300), ("EDT", -240), ("CST", -360), ("CDT", -300), ("MST", -420), ("MDT", -360), ("PST", -480),
     ("PDT", -420), ("AKST", -540), ("AKDT", -480),
 ];
+/// The last letter of every name, which rules most other words out.
+pub(super) const ZONE_ENDINGS: [char; 4] = ['T', 'C', 'K', 'Z'];
 /// These are passed over, and leave the time a local one.
 pub(super) const AMBIGUOUS_ZONES: [&str; 5] = ["IST", "IDT", "AST", "ADT", "GST"];
 

@@ -6,10 +6,23 @@ use crate::models::cases::{Cases, Span};
 use crate::models::encoding::Shape;
 
 /// An event, or the mark after a case's last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Token {
-    pub symbol: Symbol,
+    /// A model's symbols fit in half the room of a log's, and learning is bound by memory.
+    symbol: u16,
     pub cell: Cell,
+}
+
+impl Token {
+    #[inline]
+    pub fn new(symbol: Symbol, cell: Cell) -> Self {
+        Self { symbol: symbol.index() as u16, cell }
+    }
+
+    #[inline]
+    pub fn symbol(self) -> Symbol {
+        Symbol::new(self.symbol.into())
+    }
 }
 
 pub(super) struct Corpus<'a> {
@@ -37,10 +50,8 @@ impl<'a> Corpus<'a> {
         let (mut tokens, mut starts) = (Vec::with_capacity(cases.event_count() + cases.spans.len()), Vec::new());
         for &span in cases.spans.iter().filter(is_wanted) {
             starts.push(tokens.len() as u32);
-            tokens.extend(
-                cases.encoded.steps(span).map(|step| Token { symbol: step.symbol, cell: cells.of(step.delay) }),
-            );
-            tokens.push(Token { symbol: if span.censoring.open_end { shape.unseen() } else { shape.end() }, cell: 0 });
+            tokens.extend(cases.encoded.steps(span).map(|step| Token::new(step.symbol, cells.of(step.delay))));
+            tokens.push(Token::new(if span.censoring.open_end { shape.unseen() } else { shape.end() }, 0));
         }
         Self { shape, cells, tokens, starts }
     }
@@ -53,6 +64,6 @@ impl<'a> Corpus<'a> {
     /// Whether `token` is an event, and not the mark after a case.
     #[inline]
     pub fn is_event(&self, token: Token) -> bool {
-        token.symbol < self.shape.unseen()
+        token.symbol() < self.shape.unseen()
     }
 }

@@ -133,8 +133,8 @@ impl<'a, S: Summary> Frontier<'a, S> {
             position += 1;
             let mut id = self.routes.get(state, token);
             if id == MISSING {
-                id = self.add_edge(state, token.symbol, Vec::new());
-                self.routes.set(state, token.symbol, id);
+                id = self.add_edge(state, token.symbol(), Vec::new());
+                self.routes.set(state, token.symbol(), id);
             }
             let edge = &mut self.edges[id as usize];
             let Some(target) = edge.target else {

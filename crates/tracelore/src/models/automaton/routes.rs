@@ -57,7 +57,7 @@ impl Routes {
 
     #[inline]
     pub fn get(&self, state: StateId, token: Token) -> u32 {
-        let entry = self.entries[self.index(state, token.symbol)];
+        let entry = self.entries[self.index(state, token.symbol())];
         if entry < GUARDED { entry } else { self.rows[(entry - GUARDED) as usize + usize::from(token.cell)] }
     }
 

@@ -3,6 +3,7 @@
 use crate::formats::time::{Stamp, minutes_and_seconds};
 use crate::log::Severity;
 use crate::log::decimal::Decimal;
+use crate::log::record::Typed;
 
 /// The time is looked for in this many words, and the header is no longer.
 const HEADER_WORDS: usize = 10;
@@ -37,8 +38,8 @@ pub struct LineLayout {
 
 pub struct Parts<'a> {
     pub time: &'a str,
-    /// The time, if the clock counts seconds from some start.
-    pub elapsed: Option<Decimal>,
+    /// The time's value, if that needs no other line.
+    pub moment: Option<Typed>,
     pub level: &'a str,
     pub header: &'a str,
     pub message: &'a str,
@@ -51,8 +52,8 @@ fn word_starts(line: &str) -> impl Iterator<Item = usize> {
     (0..bytes.len()).filter(follows_break).filter(move |&at| bytes[at].is_ascii_alphanumeric()).take(HEADER_WORDS)
 }
 
-/// The length of the time that `text` starts with.
-fn time_length(text: &str, clock: LineClock) -> Option<usize> {
+/// The length of the time that `text` starts with, and its value if that needs no other line.
+fn time_length(text: &str, clock: LineClock) -> Option<(usize, Option<Typed>)> {
     let run =
         |others: &[u8]| &text[..text.bytes().take_while(|byte| byte.is_ascii_digit() || others.contains(byte)).count()];
     let length = match clock {
@@ -60,7 +61,7 @@ fn time_length(text: &str, clock: LineClock) -> Option<usize> {
         LineClock::Stamp => {
             return Stamp::at_start(text)
                 .filter(|(stamp, length)| stamp.time.is_some() && *length >= 7)
-                .map(|(_, length)| length);
+                .map(|(stamp, length)| (length, stamp.moment()));
         }
         LineClock::Epoch => Some(run(b".")).filter(|number| {
             number.split('.').next().is_some_and(|whole| [10, 13].contains(&whole.len()))
@@ -73,13 +74,18 @@ fn time_length(text: &str, clock: LineClock) -> Option<usize> {
             Some(run(b".:").trim_end_matches(':')).filter(|time| minutes_and_seconds(time).is_some())
         }
     };
-    length.map(str::len)
+    let seconds = |time| match clock {
+        LineClock::Seconds => Decimal::parse(time),
+        LineClock::Timer => minutes_and_seconds(time),
+        _ => None,
+    };
+    length.map(|time| (time.len(), seconds(time).map(Typed::Seconds)))
 }
 
 /// The clock that most of `lines` start with, if it is one that could be mistaken and so must also run forwards.
 fn leading_clock(lines: &[&str]) -> Option<LineClock> {
     [LineClock::Seconds, LineClock::Timer].into_iter().find_map(|clock| {
-        let times: Vec<&str> = lines.iter().filter_map(|line| Some(&line[find_time(line, 1, clock)?.1])).collect();
+        let times: Vec<&str> = lines.iter().filter_map(|line| Some(&line[find_time(line, 1, clock)?.bytes])).collect();
         let seconds = |time: &str| minutes_and_seconds(time).or_else(|| Decimal::parse(time)).map(Decimal::nanos);
         let forwards = times.windows(2).filter(|pair| seconds(pair[0]) <= seconds(pair[1])).count();
         if 2 * times.len() <= lines.len() || times.len() < 2 || (forwards as f64) < AGREED * (times.len() - 1) as f64 {
@@ -97,12 +103,17 @@ pub fn has_leading_clock(lines: &[&str]) -> bool {
     leading_clock(lines).is_some()
 }
 
-/// The time's word, counted from 0, and its bytes.
-fn find_time(line: &str, words: usize, clock: LineClock) -> Option<(usize, std::ops::Range<usize>)> {
-    word_starts(line)
-        .take(words)
-        .enumerate()
-        .find_map(|(word, at)| Some((word, at..at + time_length(&line[at..], clock)?)))
+struct FoundTime {
+    /// Counted from 0.
+    word: usize,
+    bytes: std::ops::Range<usize>,
+    value: Option<Typed>,
+}
+
+fn find_time(line: &str, words: usize, clock: LineClock) -> Option<FoundTime> {
+    word_starts(line).take(words).enumerate().find_map(|(word, at)| {
+        time_length(&line[at..], clock).map(|(length, value)| FoundTime { word, bytes: at..at + length, value })
+    })
 }
 
 pub fn is_stamped(line: &str) -> bool {
@@ -146,7 +157,7 @@ impl LineLayout {
             // An indented line starts an entry only if every line is indented.
             let lines = sample.iter().copied().filter(|line| flush == 0 || is_flush(line));
             let mut words: Vec<usize> =
-                lines.filter_map(|line| find_time(line, HEADER_WORDS, clock)).map(|(word, _)| word).collect();
+                lines.filter_map(|line| find_time(line, HEADER_WORDS, clock)).map(|found| found.word).collect();
             words.sort_unstable();
             // A time that starts its line in most of them must do so in all, or a quoted time would start an entry.
             (4 * words.len() > if flush == 0 { sample.len() } else { flush })
@@ -160,7 +171,8 @@ impl LineLayout {
         let mut layout = Self { time_within, clock, is_padded: flush == 0, separator: None, fields: 0 };
         let firsts: Vec<&str> =
             sample.iter().copied().filter(|line| time_within.is_some() || flush == 0 || is_flush(line)).collect();
-        let rests: Vec<&str> = firsts.iter().filter_map(|line| layout.after_time(line)).map(|(_, rest)| rest).collect();
+        let rests: Vec<&str> =
+            firsts.iter().filter_map(|line| layout.after_time(line)).map(|(.., rest)| rest).collect();
         let is_agreed = |test: &dyn Fn(&str) -> bool| {
             rests.iter().filter(|rest| test(rest)).count() as f64 >= AGREED * rests.len().max(1) as f64
         };
@@ -192,29 +204,21 @@ impl LineLayout {
         layout
     }
 
-    fn elapsed(&self, time: &str) -> Option<Decimal> {
-        match self.clock {
-            LineClock::Seconds => Decimal::parse(time),
-            LineClock::Timer => minutes_and_seconds(time),
-            _ => None,
-        }
-    }
-
     pub fn is_timed(&self) -> bool {
         self.time_within.is_some()
     }
 
-    /// The time of a line that starts an entry, and what follows it.
-    fn after_time<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
+    /// The time of a line that starts an entry, its value, and what follows it.
+    fn after_time<'a>(&self, line: &'a str) -> Option<(&'a str, Option<Typed>, &'a str)> {
         let is_indented = !self.is_padded && line.starts_with([' ', '\t']);
-        let Some(words) = self.time_within else { return (!is_indented).then_some(("", line)) };
-        let (_, time) = find_time(line, if is_indented { 1 } else { words }, self.clock)?;
-        Some((&line[time.clone()], line[time.end..].trim_start_matches([']', ')', '>', ',', ':', '"'])))
+        let Some(words) = self.time_within else { return (!is_indented).then_some(("", None, line)) };
+        let FoundTime { bytes: time, value, .. } = find_time(line, if is_indented { 1 } else { words }, self.clock)?;
+        Some((&line[time.clone()], value, line[time.end..].trim_start_matches([']', ')', '>', ',', ':', '"'])))
     }
 
     /// None if the line only carries on the entry above.
     pub fn split<'a>(&self, line: &'a str) -> Option<Parts<'a>> {
-        let (time, mut message) = self.after_time(line)?;
+        let (time, moment, mut message) = self.after_time(line)?;
         // A level may stand before the time, or be the letter that klog puts before the date.
         let before = line.substr_range(time).map_or("", |place| &line[..place.start]);
         let mut level = match time.as_bytes() {
@@ -232,12 +236,6 @@ impl LineLayout {
             }
             message = rest;
         }
-        Some(Parts {
-            time,
-            elapsed: self.elapsed(time),
-            level,
-            header: &line[..line.len() - message.len()],
-            message: message.trim(),
-        })
+        Some(Parts { time, moment, level, header: &line[..line.len() - message.len()], message: message.trim() })
     }
 }

@@ -17,7 +17,7 @@ use crate::formats::infer::Sample;
 use crate::formats::source::{Block, Fault, after_last_line};
 use crate::formats::{ReadOptions, RuleChoice};
 use crate::log::TextReading;
-use crate::log::record::{Problem, RecordSink, Typed};
+use crate::log::record::{Problem, RecordSink};
 use crate::words::{quoted, without_colours};
 use layout::LineLayout;
 use patterns::Matcher;
@@ -210,8 +210,8 @@ impl Parser for RawText {
             cases.iter().for_each(|(pattern, _)| ids::find(pattern, line, &mut ids));
             let mut record = |id: &str| -> Result<(), Problem> {
                 if let Some((parts, [message, header, level])) = own.as_ref().zip(keys) {
-                    time.map_or(Ok(()), |time| match parts.elapsed {
-                        Some(seconds) => sink.typed(time, Typed::Seconds(seconds)),
+                    time.map_or(Ok(()), |time| match parts.moment {
+                        Some(moment) => sink.typed(time, moment),
                         None => sink.field(time, parts.time),
                     })?;
                     sink.field(message, if parts.message.is_empty() { "(empty)" } else { parts.message })?;

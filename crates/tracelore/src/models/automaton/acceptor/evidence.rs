@@ -24,7 +24,7 @@ impl Summary for Verdicts {
     #[inline]
     fn add(&mut self, corpus: &Corpus, token: Token) {
         if !corpus.is_event(token) {
-            self[usize::from(token.symbol == corpus.shape.end())] += 1;
+            self[usize::from(token.symbol() == corpus.shape.end())] += 1;
         }
     }
 }
@@ -136,7 +136,7 @@ impl<'a> Judge<'a> {
                     None => {
                         let place = Place::Below {
                             state,
-                            symbol: token.symbol,
+                            symbol: token.symbol(),
                             edge: next,
                             suffix: suffixes.by_symbols[at as usize],
                         };

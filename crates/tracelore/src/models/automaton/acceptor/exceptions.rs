@@ -54,9 +54,9 @@ pub(super) fn with_exceptions(
 
 /// Sends just the one cell of `token` from `state` to `target`.
 fn divert(routes: &mut Routes, state: StateId, token: Token, target: StateId, cells: usize) {
-    let after = Token { cell: token.cell + 1, ..token };
+    let after = Token::new(token.symbol(), token.cell + 1);
     let mut guards: Vec<Guard> = routes
-        .guards(state, token.symbol)
+        .guards(state, token.symbol())
         .filter(|guard| ![token.cell, after.cell].contains(&guard.first_cell))
         .collect();
     guards.push(Guard { first_cell: token.cell, value: target });
@@ -64,5 +64,5 @@ fn divert(routes: &mut Routes, state: StateId, token: Token, target: StateId, ce
         (usize::from(after.cell) < cells).then(|| Guard { first_cell: after.cell, value: routes.get(state, after) }),
     );
     guards.sort_by_key(|guard| guard.first_cell);
-    routes.set_guards(state, token.symbol, &guards);
+    routes.set_guards(state, token.symbol(), &guards);
 }

@@ -5,7 +5,6 @@
 
 use foldhash::HashMap;
 
-use crate::log::Symbol;
 use crate::models::automaton::corpus::{Corpus, Token};
 
 /// How many cases were rejected, and how many accepted.
@@ -24,7 +23,7 @@ pub(super) struct Suffixes {
 
 impl Suffixes {
     pub fn of(corpus: &Corpus) -> Self {
-        let numbered = |key: fn(Token) -> (Symbol, u16)| {
+        let numbered = |key: fn(Token) -> Token| {
             let mut numbers = HashMap::default();
             backwards(
                 corpus,
@@ -36,10 +35,10 @@ impl Suffixes {
             )
         };
         Self {
-            by_symbols: numbered(|token| (token.symbol, 0)),
-            by_tokens: numbered(|token| (token.symbol, token.cell)),
+            by_symbols: numbered(|token| Token::new(token.symbol(), 0)),
+            by_tokens: numbered(|token| token),
             lengths: backwards(corpus, |_| 0, |_, rest| rest + 1),
-            accepted: backwards(corpus, |mark| mark.symbol == corpus.shape.end(), |_, rest| rest),
+            accepted: backwards(corpus, |mark| mark.symbol() == corpus.shape.end(), |_, rest| rest),
         }
     }
 

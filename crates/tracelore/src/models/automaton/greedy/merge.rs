@@ -82,7 +82,7 @@ impl Tester {
                     let mut by_symbol = |positions: &[u32]| {
                         let mut groups = self
                             .grouper
-                            .group(going_on(positions).into_iter().map(|at| (corpus.at(at).symbol.into(), at + 1)));
+                            .group(going_on(positions).into_iter().map(|at| (corpus.at(at).symbol().into(), at + 1)));
                         groups.retain(is_large);
                         groups
                     };

@@ -45,7 +45,7 @@ impl Tester {
             if level < self.levels {
                 let going_on = members.into_iter().filter(|&(_, at)| corpus.is_event(corpus.at(at)));
                 let groups =
-                    self.grouper.group(going_on.map(|(rank, at)| (corpus.at(at).symbol.into(), (rank, at + 1))));
+                    self.grouper.group(going_on.map(|(rank, at)| (corpus.at(at).symbol().into(), (rank, at + 1))));
                 states.extend(
                     groups
                         .into_iter()

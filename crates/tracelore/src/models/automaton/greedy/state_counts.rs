@@ -91,13 +91,13 @@ impl Summary for StateCounts {
     #[inline]
     fn add(&mut self, corpus: &Corpus, token: Token) {
         if !corpus.is_event(token) {
-            let has_ended = u32::from(token.symbol == corpus.shape.end());
+            let has_ended = u32::from(token.symbol() == corpus.shape.end());
             (self.total, self.ends) = (self.total + has_ended, self.ends + has_ended);
             return;
         }
-        let count = &mut self.outcomes[token.symbol.index()];
+        let count = &mut self.outcomes[token.symbol().index()];
         if *count == 0 {
-            self.seen.push(token.symbol);
+            self.seen.push(token.symbol());
         }
         *count += 1;
         self.bins[corpus.cells.bin(token.cell)] += 1;

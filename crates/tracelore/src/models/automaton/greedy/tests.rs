@@ -19,7 +19,7 @@ fn example_3_of_the_paper() {
     let cells = Cells::fit(&training.cases());
     let corpus = Corpus::new(&training.cases(), &cells);
     let mut frontier = Frontier::new(&corpus, StateCounts::new(&corpus));
-    let [x, y] = [2, 3].map(crate::log::Symbol::new).map(|symbol| frontier.routes.get(0, Token { symbol, cell: 0 }));
+    let [x, y] = [2, 3].map(crate::log::Symbol::new).map(|symbol| frontier.routes.get(0, Token::new(symbol, 0)));
     frontier.colour(x);
 
     let mut tester = Tester::new(&corpus, PAPER_LEVELS);

@@ -43,14 +43,14 @@ impl Slots {
             let (token, state, target) =
                 (problem.corpus.at(alike[0]), state_at(alike[0]) as StateId, state_at(alike[0] + 1) as StateId);
             let joins = |last: &&mut Slot| {
-                (last.state, last.symbol, last.target) == (state, token.symbol, target) && end - start < least
+                (last.state, last.symbol, last.target) == (state, token.symbol(), target) && end - start < least
             };
             match all.last_mut().filter(joins) {
                 Some(last) => last.end += alike.len() as u32,
                 None => {
                     all.push(Slot {
                         state,
-                        symbol: token.symbol,
+                        symbol: token.symbol(),
                         first_cell: token.cell,
                         target,
                         end: (end + alike.len()) as u32,
@@ -154,16 +154,21 @@ pub(super) fn emissions(problem: &Problem, candidate: &Candidate) -> Vec<f32> {
 fn targets(problem: &Problem, candidate: &Candidate) -> (Vec<u16>, Vec<u32>) {
     let (states, routes) = (candidate.states() as StateId, &candidate.routes);
     let (mut table, mut rows) = (Vec::new(), Vec::new());
-    for kinds in
-        problem.kinds.chunk_by(|one, next| one.symbol == next.symbol).filter(|kinds| problem.corpus.is_event(kinds[0]))
+    for kinds in problem
+        .kinds
+        .chunk_by(|one, next| one.symbol() == next.symbol())
+        .filter(|kinds| problem.corpus.is_event(kinds[0]))
     {
-        let mut cuts: Vec<Cell> =
-            (0..states).flat_map(|state| routes.guards(state, kinds[0].symbol)).map(|guard| guard.first_cell).collect();
+        let mut cuts: Vec<Cell> = (0..states)
+            .flat_map(|state| routes.guards(state, kinds[0].symbol()))
+            .map(|guard| guard.first_cell)
+            .collect();
         cuts.sort_unstable_by(|one, other| other.cmp(one));
-        for &Token { symbol, cell } in kinds {
+        for token in kinds {
+            let (symbol, cell) = (token.symbol(), token.cell);
             if cuts.last().is_some_and(|&cut| cut <= cell) {
                 cuts.truncate(cuts.partition_point(|&cut| cut > cell));
-                table.extend((0..states).map(|state| routes.get(state, Token { symbol, cell }) as u16));
+                table.extend((0..states).map(|state| routes.get(state, Token::new(symbol, cell)) as u16));
             }
             rows.push(table.len() as u32 - states);
         }

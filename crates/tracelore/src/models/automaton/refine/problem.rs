@@ -31,12 +31,13 @@ pub(super) struct Problem<'a> {
 impl<'a> Problem<'a> {
     pub fn new(corpus: &'a Corpus<'a>, goal: Goal, max_states: usize) -> Self {
         let by_cell = sorted_by_key(0..corpus.tokens.len() as u32, corpus.cells.len(), |at| corpus.at(at).cell.into());
-        let mut by_kind = sorted_by_key(by_cell.into_iter(), corpus.shape.outcomes(), |at| corpus.at(at).symbol.into());
+        let mut by_kind =
+            sorted_by_key(by_cell.into_iter(), corpus.shape.outcomes(), |at| corpus.at(at).symbol().into());
         let (mut kinds, mut kind_at, mut columns) = (Vec::new(), vec![0; corpus.tokens.len()], Vec::new());
         let mut totals = vec![0; row_length(corpus)];
         for &at in &by_kind {
             let token = corpus.at(at);
-            let column = token.symbol.index() * (corpus.shape.bins + 1) + corpus.cells.bin(token.cell);
+            let column = token.symbol().index() * (corpus.shape.bins + 1) + corpus.cells.bin(token.cell);
             if kinds.last() != Some(&token) {
                 kinds.push(token);
                 columns.push(column as u32);
