@@ -73,3 +73,12 @@ fn a_document_that_was_cut_short_is_refused() {
         assert!(refusal.to_string().contains("cut short"), "{refusal}");
     }
 }
+
+#[test]
+fn a_document_under_a_comment_is_not_taken_for_text() {
+    for above in ["// exported today", "```json"] {
+        let refusal =
+            try_read(format!("{above}\n{{\n \"resourceSpans\": []\n}}\n"), &ReadOptions::default()).unwrap_err();
+        assert!(refusal.to_string().contains("line 1: this line stands above JSON"), "{refusal}");
+    }
+}

@@ -5,6 +5,14 @@ use crate::formats::source::{Block, Fault};
 use crate::formats::{Format, ReadOptions};
 use crate::stored;
 
+/// The first of the comments or Markdown fences that `head` starts with, if JSON follows them.
+fn line_above_json(head: Block) -> Option<u64> {
+    let is_comment = |line: &str| ["//", "/*", "#", "```"].iter().any(|mark| line.starts_with(mark));
+    let (first, _) = head.lines().next().filter(|(_, line)| is_comment(line))?;
+    let next = head.lines().map(|(_, line)| line.trim()).find(|line| !is_comment(line))?;
+    (matches!(next, "{" | "[") || next.starts_with("{\"") || next.starts_with("[{")).then_some(first)
+}
+
 fn is_xml(text: &str) -> bool {
     let name =
         text.trim_start().strip_prefix('<').and_then(|rest| rest.split(['>', ' ', '\n']).next()).unwrap_or_default();
@@ -36,6 +44,14 @@ pub fn choose_parser(name: &str, block: Block, options: &ReadOptions) -> Result<
     {
         return Err(Fault::in_file(
             "this is XML of a kind that is not read; export it as CSV, as Windows' Event Viewer can, or pass ⟨format=text⟩",
+        ));
+    }
+    if options.format.is_none()
+        && matches!(format, Format::Text | Format::Plain)
+        && let Some(line) = line_above_json(block)
+    {
+        return Err(Fault::at(line)(
+            "this line stands above JSON, which has no comments; remove it, or pass ⟨format=text⟩".to_owned(),
         ));
     }
     match format.codec().reader {
