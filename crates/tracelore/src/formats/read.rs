@@ -207,19 +207,18 @@ fn add_text(
     progress: &dyn Progress,
 ) -> Result<(), Fault> {
     // XML and JSON may be all on one line.
-    let head = text.peek(|bytes| after_last_line(bytes).or_else(|| memchr::memrchr2(b'<', b'}', bytes)))?;
+    let mut head = text.peek(|bytes| after_last_line(bytes).or_else(|| memchr::memrchr2(b'<', b'}', bytes)))?;
     // Programs write stray bytes into text logs. In any other format they mean that the encoding is another.
-    let mut repaired = head.clone();
-    let as_text = head.decode().is_err()
-        && repaired.repair()
-        && repaired
-            .decode()
-            .and_then(|head| choose_parser(name, head, &options))
-            .is_ok_and(|(format, _)| matches!(format, Format::Text | Format::Framed));
-    let (format, parser) = choose_parser(name, if as_text { &repaired } else { &head }.decode()?, &options)?;
+    let (format, parser) = match head.decode() {
+        Ok(head) => choose_parser(name, head, &options)?,
+        Err(fault) => {
+            let repaired = head.repair().then(|| head.decode().and_then(|head| choose_parser(name, head, &options)));
+            repaired.and_then(Result::ok).filter(|(format, _)| format.is_text_log()).ok_or(fault)?
+        }
+    };
     text.holds_documents = parser.holds_documents();
     let (mut first, cases_before) = (text.peek(|bytes| parser.boundary(bytes))?, builder.case_count());
-    text.is_lenient = matches!(format, Format::Text | Format::Framed);
+    text.is_lenient = format.is_text_log();
     if text.is_lenient {
         first.repair();
     }

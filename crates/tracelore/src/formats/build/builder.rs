@@ -30,10 +30,8 @@ pub struct Builder {
     labels: Vec<String>,
     /// Those of each file.
     times: Vec<TimeColumn>,
-    /// The files that have no times, each with its number of records.
-    untimed: Vec<(usize, usize)>,
-    /// The records in the files that are done.
-    records_before: usize,
+    /// The first record of each file.
+    file_starts: Vec<usize>,
     attributes: Attributes,
     details: DetailColumns,
     /// For each of `event_types`, whether it is a masked message.
@@ -66,8 +64,7 @@ fn with_plain_spaces(name: &str) -> Cow<'_, str> {
 
 impl Builder {
     pub fn begin_file(&mut self, source: Source) {
-        self.pad_times();
-        self.records_before = self.cases.len();
+        self.file_starts.push(self.cases.len());
         self.times.push(TimeColumn::default());
         self.log.sources.push(source);
         self.file_case = self.file_case.filter(|_| self.rules.is_some());
@@ -140,10 +137,16 @@ impl Builder {
         Ok(())
     }
 
-    /// Notes how many records the latest file has, if it has no column of times.
+    /// If some files have times, the records of the others get missing ones.
     fn pad_times(&mut self) {
-        if self.times.last().is_some_and(|times| times.len() == 0) {
-            self.untimed.push((self.times.len() - 1, self.cases.len() - self.records_before));
+        if self.times.iter().all(|times| times.len() == 0) {
+            return;
+        }
+        let ends = self.file_starts.iter().copied().skip(1).chain([self.cases.len()]);
+        for (times, (&start, end)) in self.times.iter_mut().zip(self.file_starts.iter().zip(ends)) {
+            if times.len() == 0 {
+                (start..end).for_each(|_| times.push_missing());
+            }
         }
     }
 
@@ -174,11 +177,6 @@ impl Builder {
     /// The log, and the hints as they stand after it.
     pub fn finish(mut self) -> Result<(Log, TimeHints)> {
         self.pad_times();
-        if self.untimed.len() < self.times.len() {
-            for &(file, records) in &self.untimed {
-                (0..records).for_each(|_| self.times[file].push_missing());
-            }
-        }
         if self.renamed_cases > 0 {
             self.note(format!(
                 "{} had the name of an earlier one, and got a number added.",

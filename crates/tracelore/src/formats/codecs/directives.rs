@@ -63,6 +63,7 @@ impl Parser for Directives {
 
     fn parse(&self, block: Block, sink: &mut impl RecordSink) -> Result<(), Fault> {
         let keys: Vec<_> = self.names.iter().map(|name| sink.key(name)).collect();
+        let mut row = Vec::new();
         for (line, text) in block.lines() {
             if text.strip_prefix(self.header).is_some_and(|names| !names.split_ascii_whitespace().eq(&self.names)) {
                 return Err(Fault::at(line)(
@@ -72,17 +73,18 @@ impl Parser for Directives {
             if text.starts_with('#') {
                 continue;
             }
-            let found = values(text).count();
-            if found != keys.len() {
+            row.clear();
+            row.extend(values(text));
+            if row.len() != keys.len() {
                 return Err(Fault::at(line)(format!(
                     "this line has {} and the header has {}",
-                    count(found, "field"),
+                    count(row.len(), "field"),
                     keys.len()
                 )));
             }
-            let mut given = keys.iter().zip(values(text)).filter(|(_, value)| !matches!(&**value, "-" | "(empty)"));
+            let mut given = keys.iter().zip(&row).filter(|(_, value)| !matches!(value.as_ref(), "-" | "(empty)"));
             given
-                .try_for_each(|(&key, value)| sink.field(key, &value))
+                .try_for_each(|(&key, value)| sink.field(key, value))
                 .and_then(|()| sink.end_record(line))
                 .map_err(Fault::at(line))?;
         }

@@ -127,6 +127,11 @@ impl Format {
         self.codec().fields != Fields::Fixed
     }
 
+    /// Whether it holds messages as programs write them, with or without a frame.
+    pub(crate) fn is_text_log(self) -> bool {
+        matches!(self, Self::Text | Self::Framed)
+    }
+
     /// Whether a field that has no value may not be mentioned at all.
     pub(crate) fn leaves_out_blanks(self) -> bool {
         self.codec().fields == Fields::InRecords

@@ -1,7 +1,7 @@
 //! Which fields say how long an event took, what it was part of, and how bad it was.
 
 use super::column_sample::ColumnSample;
-use super::header::{DURATION, LIFECYCLE};
+use super::header::{DURATION, LIFECYCLE, is_in};
 use super::{Header, Preview};
 use crate::log::Columns;
 use crate::words::plain;
@@ -45,15 +45,11 @@ const UNITS: [(&str, f64); 4] = [
     ("ns nano nanos nanoseconds", 1e9),
 ];
 
-fn is_one_of(names: &str, name: &str) -> bool {
-    names.split(' ').any(|other| other == name)
-}
-
 /// The details among the fields of a file. If it has starts and ends and the time `is_open`, the start becomes the time.
 pub fn find_details(preview: &Preview, columns: &mut Columns, is_open: bool) -> Vec<(String, Detail)> {
     let header = Header(&preview.names);
     let plain_names: Vec<String> = header.0.iter().map(|name| plain(name)).collect();
-    let named = |names: &str| plain_names.iter().position(|name| is_one_of(names, name)).map(|at| header.0[at].clone());
+    let named = |names: &str| plain_names.iter().position(|name| is_in(names, name)).map(|at| header.0[at].clone());
     let status = named(STATUSES).or_else(|| named(REQUEST_SIGNS).and(named("status")));
     let span = named("spanid");
     let parent = span.as_ref().and_then(|_| named("parentspanid parentid parent"));
@@ -75,7 +71,7 @@ pub fn find_details(preview: &Preview, columns: &mut Columns, is_open: bool) -> 
     }
     let length = |(name, plain): (&String, &String)| {
         let unit = LENGTHS.iter().find_map(|length| plain.strip_prefix(length))?;
-        let detail = match UNITS.iter().find(|(names, _)| is_one_of(names, unit.trim_start_matches("in"))) {
+        let detail = match UNITS.iter().find(|(names, _)| is_in(names, unit.trim_start_matches("in"))) {
             Some(&(_, in_a_second)) => Detail::Duration(in_a_second),
             None if header.is_own() && name == DURATION => Detail::Duration(1.0),
             // A plain number with no unit in its name could count anything.

@@ -37,19 +37,13 @@ pub fn choose_parser(name: &str, block: Block, options: &ReadOptions) -> Result<
     tests.sort_by_key(|(_, (evidence, _))| *evidence);
     let found = tests.into_iter().find(|&(format, (_, test))| test(&head(format))).map(|(format, _)| format);
     let format = found.or(options.format).expect("one format takes any text");
-    if options.format.is_none()
-        && matches!(format, Format::Text | Format::Plain)
-        && options.text.pattern.is_none()
-        && is_xml(block.text)
-    {
+    let is_taken_for_text = options.format.is_none() && matches!(format, Format::Text | Format::Plain);
+    if is_taken_for_text && options.text.pattern.is_none() && is_xml(block.text) {
         return Err(Fault::in_file(
             "this is XML of a kind that is not read; export it as CSV, as Windows' Event Viewer can, or pass ⟨format=text⟩",
         ));
     }
-    if options.format.is_none()
-        && matches!(format, Format::Text | Format::Plain)
-        && let Some(line) = line_above_json(block)
-    {
+    if is_taken_for_text && let Some(line) = line_above_json(block) {
         return Err(Fault::at(line)(
             "this line stands above JSON, which has no comments; remove it, or pass ⟨format=text⟩".to_owned(),
         ));

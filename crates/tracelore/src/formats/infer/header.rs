@@ -68,8 +68,9 @@ fn usual_name(name: &str) -> String {
     }
 }
 
-fn is_in(rank: &str, usual: &str) -> bool {
-    rank.split(' ').any(|name| name == usual)
+/// Whether `name` is one of `names`, which are apart by spaces.
+pub(super) fn is_in(names: &str, name: &str) -> bool {
+    names.split(' ').any(|other| other == name)
 }
 
 /// "Ticket no." is as good as "ticket id".

@@ -241,7 +241,7 @@ impl Inferred {
             plan.time_style = conventions.time_style.clone();
             plan.whole_cases = conventions.begins_cases && columns.case.as_deref() == conventions.case;
             plan.label = header.label(&options)?;
-            if columns.case.is_none() && !matches!(format, Format::Text | Format::Framed) && producer.is_none() {
+            if columns.case.is_none() && !format.is_text_log() && producer.is_none() {
                 warnings.push(format!(
                     "No column has a usual name for the case. Choose one with ⟨case⟩, from {}.",
                     header.list()

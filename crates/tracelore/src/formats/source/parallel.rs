@@ -52,11 +52,13 @@ pub fn parse_blocks<S: Send>(
         progress.step(text.take_bytes_read()).ok()?;
         text.next(&boundary).transpose()
     });
-    let parse = |mut block: RawBlock| {
-        if is_lenient {
+    let parse = |mut block: RawBlock| match block.decode() {
+        Ok(decoded) => parse(decoded),
+        Err(_) if is_lenient => {
             block.repair();
+            parse(block.decode()?)
         }
-        parse(block.decode()?)
+        Err(fault) => Err(fault),
     };
     parse_in_order(blocks, parse, collect)
 }

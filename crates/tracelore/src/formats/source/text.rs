@@ -65,7 +65,6 @@ pub fn after_last_line(bytes: &[u8]) -> Option<usize> {
 }
 
 /// A [`Block`] that owns its bytes and is not yet known to be text.
-#[derive(Clone)]
 pub struct RawBlock {
     bytes: Vec<u8>,
     first_line: u64,

@@ -29,11 +29,13 @@ fn join_unlike(files: &[TimeColumn], hints: &TimeHints, notes: &mut Vec<String>)
     let (mut settled, mut hints, mut date_order) = (Vec::new(), hints.clone(), None);
     let mut said = Vec::new();
     for file in order {
-        let first: usize = files[..file].iter().map(TimeColumn::len).sum();
         let finished = files[file].clone().finish(&mut hints.clone(), &mut said);
         let (times, own_order) = match finished {
             Ok(finished) => finished,
-            Err((record, problem)) => return Some(Err((first + record, problem))),
+            Err((record, problem)) => {
+                let first: usize = files[..file].iter().map(TimeColumn::len).sum();
+                return Some(Err((first + record, problem)));
+            }
         };
         let times = times.filter(|times| times.clock == Clock::Calendar)?;
         if !files[file].lacks_year() {

@@ -1,6 +1,7 @@
 //! JSON documents that hold many records: one in a file, or one on each line.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -52,6 +53,17 @@ pub fn broken(line: u64, error: &serde_json::Error) -> Fault {
         true => "the JSON ends before it is closed, so the file was cut short; copy or export it again".to_owned(),
         false => format!("the JSON is broken ({reason}); mend it, or export the log again"),
     })
+}
+
+/// A string that is copied only if it has escapes.
+#[derive(Default, Deserialize)]
+pub struct Borrowed<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+pub type Members<'a> = BTreeMap<String, &'a RawValue>;
+
+/// The members of `text`, if it is one whole object.
+pub fn members(text: &str) -> Option<Members<'_>> {
+    text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten()
 }
 
 /// The text of a string, or any other value as it was written. Null is empty.

@@ -6,10 +6,11 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::Deserializer;
 use serde::de::{self, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::documents::Borrowed;
 use super::plain::plain_members;
 use crate::formats::codecs::Parser;
 use crate::formats::codecs::rows::Rows;
@@ -21,10 +22,6 @@ use crate::log::{Clock, Log};
 const MAX_NESTING: usize = 64;
 
 pub struct JsonLines;
-
-/// A string that is copied only if it has escapes.
-#[derive(Deserialize)]
-struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// Passes the members of one object on to a sink.
 struct Object<'a, S> {

@@ -1,4 +1,4 @@
-//! JSON, as an object on each line as one array of objects, or as a document that holds one.
+//! JSON, as an object on each line, as one array of objects, or as a document that holds one.
 
 pub mod array;
 pub mod documents;

@@ -1,10 +1,8 @@
 //! JSON objects that are spread over lines, or that wrap their records in an array.
 
-use std::collections::BTreeMap;
-
 use serde_json::value::RawValue;
 
-use super::documents::{Document, Places, is_whole_value};
+use super::documents::{Document, Members, Places, is_whole_value, members};
 use super::lines::Objects;
 use crate::formats::ReadOptions;
 use crate::formats::codecs::Head;
@@ -16,8 +14,6 @@ use crate::words::quoted;
 /// Records are looked for in objects that are nested no deeper than this.
 const DEEPEST: usize = 3;
 
-type Members<'a> = BTreeMap<String, &'a RawValue>;
-
 pub struct Wrapped(pub ReadOptions);
 
 /// An array of objects.
@@ -26,10 +22,6 @@ struct Candidate<'a> {
     array: &'a RawValue,
     /// How many of the event and of the case or time its first object has usual names for.
     usual_names: usize,
-}
-
-fn members(value: &RawValue) -> Members<'_> {
-    value.get().starts_with('{').then(|| serde_json::from_str(value.get()).ok()).flatten().unwrap_or_default()
 }
 
 impl Wrapped {
@@ -59,7 +51,7 @@ impl Wrapped {
                 Some(first) => {
                     found.push(Candidate { name: name.clone(), array: value, usual_names: self.usual_names(&first) })
                 }
-                None if depth < DEEPEST => self.gather(&members(value), depth + 1, found),
+                None if depth < DEEPEST => self.gather(&members(value.get()).unwrap_or_default(), depth + 1, found),
                 None => {}
             }
         }
@@ -96,7 +88,7 @@ impl Document for Wrapped {
         places: &mut Places<'a>,
         sink: &mut impl RecordSink,
     ) -> Result<(), Fault> {
-        let records: Vec<&RawValue> = match self.array(&members(document))? {
+        let records: Vec<&RawValue> = match self.array(&members(document.get()).unwrap_or_default())? {
             Some(array) => places.parse(array.get())?.0,
             None => vec![document],
         };

@@ -1,13 +1,12 @@
 //! Lines of text with a fixed frame around their message: syslog's, a container runtime's, or a shell's.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::value::RawValue;
 
-use crate::formats::codecs::json::documents::scalar;
+use super::shown_message;
+use crate::formats::codecs::json::documents::{members, scalar};
 use crate::formats::codecs::{Codec, Conventions, Evidence, Head, Parser, Reader};
 use crate::formats::infer::{Header, is_message};
 use crate::formats::source::{Block, Fault, after_last_line};
@@ -74,14 +73,8 @@ pub const CODEC: Codec = Codec {
 
 struct Framed {
     pattern: &'static Regex,
+    has_time: bool,
     stands_above: bool,
-}
-
-type Members<'a> = BTreeMap<String, &'a RawValue>;
-
-/// The members of a message that is itself a record in JSON.
-fn members(message: &str) -> Option<Members<'_>> {
-    message.starts_with('{').then(|| serde_json::from_str(message).ok()).flatten()
 }
 
 impl Framed {
@@ -90,16 +83,13 @@ impl Framed {
         let could_be = first.starts_with(['<', '#']) || first.contains(" std") || first.contains("| {");
         let (frame, pattern) =
             FRAMES.iter().zip(could_be.then(|| &*PATTERNS)?).find(|(_, pattern)| pattern.is_match(&first))?;
-        Some(Self { pattern, stands_above: frame.stands_above })
-    }
-
-    fn has_time(&self) -> bool {
-        self.pattern.capture_names().any(|name| name == Some("time"))
+        let has_time = pattern.capture_names().any(|name| name == Some("time"));
+        Some(Self { pattern, has_time, stands_above: frame.stands_above })
     }
 
     /// Where a frame has no time, only a line with a record of its own can start an entry.
     fn starts_entry(&self, line: &str) -> bool {
-        self.pattern.find(line).is_some_and(|frame| self.has_time() || members(&line[frame.end()..]).is_some())
+        self.pattern.find(line).is_some_and(|frame| self.has_time || members(&line[frame.end()..]).is_some())
     }
 
     fn is_partial(&self, line: &str) -> bool {
@@ -114,7 +104,7 @@ impl Framed {
             let is_time = Some(name) == time.as_ref();
             let key = sink.key(if !is_time {
                 name
-            } else if self.has_time() {
+            } else if self.has_time {
                 "logged"
             } else {
                 "time"
@@ -122,7 +112,7 @@ impl Framed {
             sink.field(key, &scalar(value))?;
         }
         let message = text.map_or(Cow::from(message), |name| scalar(members[name]));
-        sink.field(key, if message.trim().is_empty() { "(empty)" } else { &message })
+        sink.field(key, shown_message(&message))
     }
 }
 
@@ -157,7 +147,7 @@ impl Parser for Framed {
         let (mut lines, mut found) = (block.lines().peekable(), pattern.capture_locations());
         while let Some((number, line)) = lines.next() {
             let Some(frame) =
-                pattern.captures_read(&mut found, line).filter(|_| self.has_time() || self.starts_entry(line))
+                pattern.captures_read(&mut found, line).filter(|_| self.has_time || self.starts_entry(line))
             else {
                 sink.other_lines(1, false);
                 continue;

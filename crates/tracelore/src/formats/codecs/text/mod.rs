@@ -91,6 +91,11 @@ pub(crate) const HEADER: &str = "header";
 /// The case of a line that has no id.
 pub const NO_CASE: &str = "(no id)";
 
+/// A blank message still needs an event type.
+pub fn shown_message(message: &str) -> &str {
+    if message.trim().is_empty() { "(empty)" } else { message }
+}
+
 pub struct RawText {
     lines: Lines,
     /// What gives a line its cases.
@@ -214,7 +219,7 @@ impl Parser for RawText {
                         Some(moment) => sink.typed(time, moment),
                         None => sink.field(time, parts.time),
                     })?;
-                    sink.field(message, if parts.message.is_empty() { "(empty)" } else { parts.message })?;
+                    sink.field(message, shown_message(parts.message))?;
                     sink.field(header, parts.header).and_then(|()| sink.field(level, parts.level))?;
                 }
                 matcher.as_mut().map(|matcher| matcher.read(line, sink)).transpose()?;

@@ -1,14 +1,12 @@
 //! Chrome's trace events. A thread is a case, and an event's parent is the one that it lies within.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Span, SpanKeys, Text, attribute_key, opens_with};
+use super::{Span, SpanKeys, attribute_key, opens_with};
 use crate::formats::codecs::json::array::each_object;
-use crate::formats::codecs::json::documents::{Places, broken, scalar};
+use crate::formats::codecs::json::documents::{Borrowed, Places, broken, members, scalar};
 use crate::formats::codecs::{Codec, Conventions, Evidence, Parser, Reader};
 use crate::formats::source::{Block, Fault};
 use crate::log::decimal::Decimal;
@@ -34,9 +32,9 @@ struct File<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Record<'a> {
-    name: Text<'a>,
-    cat: Text<'a>,
-    ph: Text<'a>,
+    name: Borrowed<'a>,
+    cat: Borrowed<'a>,
+    ph: Borrowed<'a>,
     ts: f64,
     dur: Option<f64>,
     pid: Option<&'a RawValue>,
@@ -127,8 +125,7 @@ impl Parser for Chrome {
         nest(&mut slices);
         let (keys, category) = (SpanKeys::new(sink), sink.key("category"));
         for (at, Slice { record, line, thread, start, end, parent }) in slices.iter().enumerate() {
-            let arguments: BTreeMap<String, &RawValue> =
-                record.args.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+            let arguments = record.args.and_then(|raw| members(raw.get())).unwrap_or_default();
             let [id, parent] = [Some(at), *parent].map(|at| at.map(|at| (at + 1).to_string()).unwrap_or_default());
             let span = Span {
                 trace: thread,

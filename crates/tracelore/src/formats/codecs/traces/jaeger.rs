@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Span, SpanKeys, Text, attribute_key, opens_with, since_1970};
-use crate::formats::codecs::json::documents::{Document, Documents, Places, scalar};
+use super::{Span, SpanKeys, attribute_key, opens_with, since_1970};
+use crate::formats::codecs::json::documents::{Borrowed, Document, Documents, Places, scalar};
 use crate::formats::codecs::{Codec, Evidence, Reader};
 use crate::formats::source::Fault;
 use crate::log::decimal::Decimal;
@@ -34,14 +34,14 @@ struct Trace<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Process<'a> {
-    service_name: Text<'a>,
+    service_name: Borrowed<'a>,
     tags: Option<Vec<Tag<'a>>>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Tag<'a> {
-    key: Text<'a>,
+    key: Borrowed<'a>,
     value: &'a RawValue,
 }
 
@@ -50,25 +50,25 @@ struct Tag<'a> {
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Record<'a> {
     #[serde(rename = "traceID")]
-    trace: Text<'a>,
+    trace: Borrowed<'a>,
     #[serde(rename = "spanID")]
-    id: Text<'a>,
-    operation_name: Text<'a>,
+    id: Borrowed<'a>,
+    operation_name: Borrowed<'a>,
     references: Option<Vec<Reference<'a>>>,
     start_time: i64,
     duration: i64,
     tags: Option<Vec<Tag<'a>>>,
     #[serde(rename = "processID", default)]
-    process_id: Text<'a>,
+    process_id: Borrowed<'a>,
     process: Option<Process<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Reference<'a> {
-    ref_type: Text<'a>,
+    ref_type: Borrowed<'a>,
     #[serde(rename = "spanID")]
-    id: Text<'a>,
+    id: Borrowed<'a>,
 }
 
 impl Document for Jaeger {

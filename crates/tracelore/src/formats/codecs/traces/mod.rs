@@ -5,8 +5,6 @@ mod jaeger;
 mod otlp;
 mod zipkin;
 
-use std::borrow::Cow;
-
 pub use chrome::CODEC as CHROME;
 pub use jaeger::CODEC as JAEGER;
 pub use otlp::CODEC as OTLP;
@@ -20,10 +18,6 @@ const SPAN_FIELDS: [&str; 8] =
     ["trace_id", "span_id", "parent_span_id", "service", "operation", "start_time", "duration_s", "status_code"];
 /// The keys that tell a format are looked for in this many bytes.
 const TELLING_BYTES: usize = 4096;
-
-/// A string that is copied only if it has escapes.
-#[derive(Default, serde::Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 struct Span<'a> {
     trace: &'a str,

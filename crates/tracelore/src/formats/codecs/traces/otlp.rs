@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Span, SpanKeys, Text, attribute_key, opens_with, since_1970};
-use crate::formats::codecs::json::documents::{Document, Documents, Places, scalar};
-use crate::formats::codecs::text::NO_CASE;
+use super::{Span, SpanKeys, attribute_key, opens_with, since_1970};
+use crate::formats::codecs::json::documents::{Borrowed, Document, Documents, Places, scalar};
+use crate::formats::codecs::text::{NO_CASE, shown_message};
 use crate::formats::codecs::{Codec, Evidence, Reader};
 use crate::formats::source::Fault;
 use crate::log::decimal::Decimal;
@@ -72,7 +72,7 @@ struct Scope<'a> {
 #[derive(Deserialize)]
 struct Attribute<'a> {
     #[serde(borrow)]
-    key: Text<'a>,
+    key: Borrowed<'a>,
     #[serde(borrow, default)]
     value: AnyValue<'a>,
 }
@@ -88,10 +88,10 @@ struct AnyValue<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Record<'a> {
-    trace_id: Text<'a>,
-    span_id: Text<'a>,
-    parent_span_id: Text<'a>,
-    name: Text<'a>,
+    trace_id: Borrowed<'a>,
+    span_id: Borrowed<'a>,
+    parent_span_id: Borrowed<'a>,
+    name: Borrowed<'a>,
     #[serde(alias = "timeUnixNano")]
     start_time_unix_nano: Option<&'a RawValue>,
     #[serde(alias = "observedTimeUnixNano")]
@@ -99,7 +99,7 @@ struct Record<'a> {
     attributes: Vec<Attribute<'a>>,
     status: Status<'a>,
     severity_number: Option<&'a RawValue>,
-    severity_text: Text<'a>,
+    severity_text: Borrowed<'a>,
     body: AnyValue<'a>,
 }
 
@@ -107,7 +107,7 @@ struct Record<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Status<'a> {
     code: Option<&'a RawValue>,
-    message: Text<'a>,
+    message: Borrowed<'a>,
 }
 
 fn text(value: Option<&RawValue>) -> Cow<'_, str> {
@@ -148,7 +148,7 @@ impl Record<'_> {
             text(self.severity_number).parse::<usize>().ok().and_then(|number| LEVELS.get(number.checked_sub(1)? / 4));
         sink.field(level, number.copied().unwrap_or(&self.severity_text.0))?;
         let body = text(self.body.raw);
-        sink.field(message, if body.trim().is_empty() { "(empty)" } else { &body })?;
+        sink.field(message, shown_message(&body))?;
         let trace = if self.trace_id.0.is_empty() { NO_CASE } else { &self.trace_id.0 };
         for (name, value) in [("service", service), ("span_id", &self.span_id.0)]
             .into_iter()

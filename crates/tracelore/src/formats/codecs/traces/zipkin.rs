@@ -1,13 +1,10 @@
 //! Zipkin's second format: an array of spans, or an array of those.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use super::{Span, SpanKeys, Text, attribute_key, opens_with, since_1970};
+use super::{Span, SpanKeys, attribute_key, opens_with, since_1970};
 use crate::formats::codecs::json::array::{JsonArray, each_object};
-use crate::formats::codecs::json::documents::{broken, scalar};
+use crate::formats::codecs::json::documents::{Borrowed, Members, broken, scalar};
 use crate::formats::codecs::{Codec, Evidence, Parser, Reader};
 use crate::formats::source::{Block, Fault};
 use crate::log::decimal::Decimal;
@@ -25,15 +22,15 @@ struct Zipkin;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Record<'a> {
-    trace_id: Text<'a>,
-    id: Text<'a>,
-    parent_id: Option<Text<'a>>,
-    name: Text<'a>,
+    trace_id: Borrowed<'a>,
+    id: Borrowed<'a>,
+    parent_id: Option<Borrowed<'a>>,
+    name: Borrowed<'a>,
     timestamp: Option<i64>,
     duration: Option<i64>,
     local_endpoint: Endpoint<'a>,
     annotations: Vec<Annotation>,
-    tags: BTreeMap<String, &'a RawValue>,
+    tags: Members<'a>,
     /// Whether it is a server's half of a call, which has the id of the client's half.
     shared: bool,
 }
@@ -41,7 +38,7 @@ struct Record<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Endpoint<'a> {
-    service_name: Text<'a>,
+    service_name: Borrowed<'a>,
 }
 
 #[derive(Deserialize)]
